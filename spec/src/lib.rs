@@ -1,0 +1,20 @@
+//! The contract of an HTTP service as data.
+//!
+//! A [`Spec`] is what a README states, an [`Overlay`] is what its prose cannot give a machine,
+//! and a [`Contract`] is the two joined.
+
+mod builtin;
+mod contract;
+mod limit;
+mod model;
+mod overlay;
+mod recipe;
+mod schema;
+
+pub use builtin::Builtin;
+pub use contract::{Contract, LimitValue};
+pub use limit::{Dimension, Limit, Quantity, Role};
+pub use model::{ErrorRow, Example, Field, Position, Response, Route, SideRoute, Spec, slug};
+pub use overlay::Overlay;
+pub use recipe::{Recipe, Setting};
+pub use schema::{FormatError, overlay_schema, spec_schema};

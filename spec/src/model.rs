@@ -1,0 +1,210 @@
+//! The types of `spec.json`.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::{Limit, Recipe};
+
+/// What a README promises about one service.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Spec {
+    /// The version of this file's format.
+    pub format_version: u32,
+    /// The service's name.
+    pub service: String,
+    /// The address that the README gives. Nothing ever contacts it.
+    pub base_url: Option<String>,
+    /// The routes of route tables and route headings, in the README's order.
+    pub routes: Vec<Route>,
+    /// Routes that only the notes mention.
+    #[serde(default)]
+    pub side_routes: Vec<SideRoute>,
+    /// The shared error table, one entry per code.
+    pub errors: Vec<ErrorRow>,
+    pub limits: Vec<Limit>,
+    pub recipes: Vec<Recipe>,
+}
+
+/// A place in the README as it was saved. Both numbers start at 1; columns count characters.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Position {
+    pub line: usize,
+    pub column: usize,
+    /// The nearest heading above, with its `#` marks.
+    #[serde(default)]
+    pub heading: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Route {
+    /// In upper case.
+    pub method: String,
+    /// With parameters written `{name}`.
+    pub path: String,
+    #[serde(default)]
+    pub purpose: String,
+    /// Who may call, from the route table.
+    #[serde(default)]
+    pub callers: String,
+    /// The text of the section on who may call.
+    #[serde(default)]
+    pub auth: String,
+    #[serde(default)]
+    pub request_fields: Vec<Field>,
+    #[serde(default)]
+    pub examples: Vec<Example>,
+    #[serde(default)]
+    pub response: Response,
+    /// The rows of the route's own error table.
+    pub errors: Vec<ErrorRow>,
+    /// The route's section, or its table row where it has none.
+    #[serde(default)]
+    pub source: Position,
+}
+
+/// A top-level field of a request or an answer.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Field {
+    pub name: String,
+    /// `null` where the README does not say.
+    pub required: Option<bool>,
+    pub description: String,
+    pub source: Position,
+}
+
+/// A code block.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Example {
+    pub language: String,
+    pub text: String,
+    /// The JSON that the block holds or sends, where it parses.
+    pub json: Option<Value>,
+    pub source: Position,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Response {
+    /// The success status, where the README states one.
+    pub status: Option<u16>,
+    pub fields: Vec<Field>,
+    /// Every example of the response section, those of errors included.
+    pub examples: Vec<Example>,
+    pub source: Position,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct ErrorRow {
+    #[schemars(range(min = 100, max = 599))]
+    pub status: u16,
+    /// `null` where the table has a dash.
+    pub code: Option<String>,
+    #[serde(default)]
+    pub causes: Vec<String>,
+    #[serde(default)]
+    pub source: Position,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct SideRoute {
+    pub method: String,
+    pub path: String,
+    pub description: String,
+    pub source: Position,
+}
+
+impl Spec {
+    /// The newest format that this release reads, and the one that it writes.
+    pub const FORMAT_VERSION: u32 = 1;
+
+    /// Finds a route by `METHOD /path`, or by the last fixed segments of its path
+    /// (`records/get`). A name that fits several routes finds none.
+    pub fn route(&self, name: &str) -> Option<&Route> {
+        if let Some((method, path)) = name.split_once(' ') {
+            return self.routes.iter().find(|route| route.method == method && route.path == path);
+        }
+        let wanted: Vec<&str> = name.split('/').collect();
+        let only = |fits: &dyn Fn(&[&str]) -> bool| {
+            let mut found = self.routes.iter().filter(|route| fits(&route.fixed_segments()));
+            found.next().filter(|_| found.next().is_none())
+        };
+        only(&|segments| segments == wanted).or_else(|| only(&|segments| segments.ends_with(&wanted)))
+    }
+
+    /// The shortest name of at least two segments, where the path has them, that finds `route`.
+    pub fn route_name(&self, route: &Route) -> String {
+        let segments = route.fixed_segments();
+        (segments.len().min(2)..=segments.len())
+            .map(|length| segments[segments.len() - length..].join("/"))
+            .find(|name| self.route(name).is_some_and(|found| found.path == route.path))
+            .unwrap_or_else(|| route.signature())
+    }
+}
+
+impl Route {
+    /// `METHOD /path`.
+    pub fn signature(&self) -> String {
+        format!("{} {}", self.method, self.path)
+    }
+
+    /// The names of the path's parameters, in order.
+    pub fn parameters(&self) -> impl Iterator<Item = &str> {
+        self.path.split('/').filter_map(|segment| segment.strip_prefix('{')?.strip_suffix('}'))
+    }
+
+    /// The status of a success: the stated one, else 200.
+    pub fn success_status(&self) -> u16 {
+        self.response.status.unwrap_or(200)
+    }
+
+    fn fixed_segments(&self) -> Vec<&str> {
+        self.path.split('/').filter(|segment| !segment.is_empty() && !segment.starts_with('{')).collect()
+    }
+}
+
+/// A label as an identifier: its letters and digits in lower case, with a hyphen between words.
+pub fn slug(label: &str) -> String {
+    let lower = label.to_lowercase();
+    let words: Vec<&str> = lower.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    words.join("-")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn spec_with(paths: &[&str]) -> Spec {
+        let route = |path: &&str| Route { method: "POST".into(), path: (*path).into(), ..Route::default() };
+        Spec { routes: paths.iter().map(route).collect(), ..Spec::default() }
+    }
+
+    #[test]
+    fn a_route_is_found_by_the_end_of_its_path() {
+        let spec = spec_with(&["/a/{id}/get", "/a/{id}/b/{id2}/get", "/get"]);
+        let path = |name| spec.route(name).map(|route| route.path.as_str());
+        assert_eq!(path("b/get"), Some("/a/{id}/b/{id2}/get"));
+        assert_eq!(path("get"), Some("/get"));
+        assert_eq!(path("POST /a/{id}/get"), Some("/a/{id}/get"));
+        assert_eq!(path("c/get"), None);
+    }
+
+    #[test]
+    fn routes_that_differ_only_in_parameters_are_named_in_full() {
+        let spec = spec_with(&["/a/b", "/a/b/{id}", "/x/y/z"]);
+        let names: Vec<_> = spec.routes.iter().map(|route| spec.route_name(route)).collect();
+        assert_eq!(names, ["POST /a/b", "POST /a/b/{id}", "y/z"]);
+    }
+
+    #[test]
+    fn a_slug_drops_markup_and_case() {
+        assert_eq!(slug("`records/create` `Key` (max)"), "records-create-key-max");
+    }
+}
