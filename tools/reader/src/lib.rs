@@ -22,7 +22,7 @@ use diagnostic::Diagnostics;
 pub use diagnostic::{Diagnostic, Severity};
 
 /// The size of the largest README that [`read`] accepts.
-pub const MAX_BYTES: usize = 8 << 20;
+pub const MAX_BYTES: usize = 4 << 20;
 
 /// How deep lists and block quotes may nest.
 const MAX_NESTING: usize = 64;

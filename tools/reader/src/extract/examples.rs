@@ -13,7 +13,7 @@ pub fn read(block: &Block) -> Option<Example> {
     let mut example = Example::default();
     example.language.clone_from(language);
     example.text = fold(content);
-    example.json = first_json(content).or_else(|| first_json(&curl_body(content)?));
+    example.json = first_json(&example.text).or_else(|| first_json(&curl_body(&example.text)?));
     example.source = block.position.clone();
     Some(example)
 }
@@ -43,8 +43,7 @@ fn first_json(text: &str) -> Option<Value> {
 }
 
 fn curl_body(command: &str) -> Option<String> {
-    let option =
-        regex!(r#"(?s)[ \t\n](?:-d|--data(?:-raw|-binary)?|--json)[ \t\n=]*(?:'([^']*)'|"((?:[^"\\]|\\.)*)")"#);
+    let option = regex!(r#" (?:-d|--data(?:-raw|-binary)?|--json)[ =]?(?:'([^']*)'|"((?:[^"\\]|\\.)*)")"#);
     let found = option.captures(command)?;
     let single_quoted = found.get(1).map(|body| body.as_str().to_owned());
     single_quoted.or_else(|| Some(regex!(r#"\\(["\\$`])"#).replace_all(found.get(2)?.as_str(), "$1").into_owned()))

@@ -69,7 +69,7 @@ impl Extractor<'_> {
             }
             return;
         };
-        match tables::recognise(table, &block.position, diagnostics) {
+        match tables::recognise(table, &block.position, route.is_some(), diagnostics) {
             Some(Layout::Routes(columns)) => self.routes.add_table(table, &columns, diagnostics),
             Some(Layout::Errors(columns)) => {
                 let rows = route.map_or(&mut self.spec.errors, |route| &mut self.routes[route].errors);

@@ -11,6 +11,8 @@ use crate::diagnostic::Diagnostics;
 use crate::markdown::inline::mask_code;
 use crate::markdown::{Block, Table};
 
+const CONTRACT_WORDS: &[&str] = &["route", "endpoint", "method", "error", "status", "limit", "recipe"];
+
 pub enum Layout {
     Routes(RouteColumns),
     Errors(ErrorColumns),
@@ -18,18 +20,19 @@ pub enum Layout {
     Recipes(RecipeColumns),
 }
 
-pub fn recognise(table: &Table, position: &Position, diagnostics: &mut Diagnostics) -> Option<Layout> {
+/// A table that is none of the four is reported where the contract would stand. Elsewhere it is prose.
+pub fn recognise(table: &Table, at: &Position, in_route: bool, diagnostics: &mut Diagnostics) -> Option<Layout> {
     if table.rows.is_empty() {
         return None;
     }
-    let layout = layout(table, &position.heading);
+    let layout = layout(table, &at.heading);
     let message = "this table is not read: its cells hold no routes, errors, limits or recipes";
     if layout.is_some() {
         report_ragged_rows(table, diagnostics);
-    } else if mentions(&position.heading, &["route", "endpoint", "error", "limit", "recipe"]) {
-        diagnostics.warn(position, message);
-    } else {
-        diagnostics.note(position, message);
+    } else if mentions(&at.heading, CONTRACT_WORDS) || table.column_headed(&[], CONTRACT_WORDS).is_some() {
+        diagnostics.warn(at, message);
+    } else if in_route {
+        diagnostics.note(at, message);
     }
     layout
 }
@@ -65,10 +68,7 @@ pub fn report_stray_rows(block: &Block, diagnostics: &mut Diagnostics) {
     let prose = mask_code(&block.text);
     if prose.contains("<table") {
         diagnostics.warn(&block.position, "this HTML table is not read: write it as a Markdown table");
-    } else if prose.starts_with('|')
-        || (prose.matches('|').count() > 2 && prose.ends_with('|'))
-        || prose.contains("-|-")
-    {
+    } else if block.text.starts_with('|') || block.text.ends_with(" |") || regex!(r"- ?\| ?:?-").is_match(&prose) {
         let message = "this text holds table rows that are not read: they need a header and a `|---|` row of its width";
         diagnostics.warn(&block.position, message);
     }

@@ -98,10 +98,12 @@ fn is_bare(fence: &str) -> bool {
     fence.ends_with(['`', '~'])
 }
 
-/// A lone `#` is also a word ("the # of rows"), so it must follow the end of something.
+/// A lone `#` is also a word ("# of rows"), so it must stand between an end and a capital.
 fn opens_heading(words: &[&str], index: usize) -> bool {
+    let is_capitalised = |word: &&str| word.starts_with(char::is_uppercase);
     match words[index] {
-        "#" => index == 0 || words[index - 1].ends_with(['.', '|', '`', '-']),
+        "#" if index == 0 || words[index - 1] == "---" => true,
+        "#" => words[index - 1].ends_with(['.', '|', '`']) && words.get(index + 1).is_some_and(is_capitalised),
         word => word.len() <= 6 && word.bytes().all(|byte| byte == b'#'),
     }
 }

@@ -14,28 +14,36 @@ pub struct Restored {
     pub was_collapsed: bool,
     /// Where each piece starts: in `markdown`, and in the source.
     anchors: Vec<(usize, usize)>,
+    /// The pass that made the source, if there was one.
+    earlier: Option<Box<Restored>>,
 }
 
 pub fn restore(source: &str) -> Restored {
     if is_collapsed(source) {
-        Restored { was_collapsed: true, ..collapsed::restore(source) }
+        let whole_words = spacing::join_split_words(source);
+        let blocks = collapsed::restore(&whole_words.markdown);
+        Restored { was_collapsed: true, earlier: Some(Box::new(whole_words)), ..blocks }
     } else {
         spacing::close_gaps_in_tables(source)
     }
 }
 
-/// More headings and tables start inside a line than at the start of one. Line length would not
-/// tell: a collapsed file may have been wrapped since.
+/// Weighs the headings and tables inside a line against the headings that start one. Line length
+/// would not tell: a collapsed file may have been wrapped since, which starts some lines with a
+/// heading by chance, but never puts a blank line before it.
 fn is_collapsed(source: &str) -> bool {
-    let buried = regex!(r"[^ \t\n>] +#{2,6} +[^ \n]|\| +\| *:?--+:? *\|");
-    let standing = regex!(r"(?m)\n[ \t>]*#{1,6} |^[ \t|:-]*(?:-\||\|-|- \|)[ \t|:-]*$");
-    buried.find_iter(source).count() > standing.find_iter(source.trim_start()).count()
+    let count = |regex: &regex::Regex| regex.find_iter(source.trim_start()).count();
+    let buried = count(regex!(r"[^ \t\n>] +#{2,6} +[^ \n]|\| +\| *:?--+:? *\|"));
+    let starting_a_line = count(regex!(r"\n[ \t>]*#{1,6} "));
+    let after_a_blank_line = count(regex!(r"\n[ \t>]*\n[ \t>]*(?:#{1,6} |\|)"));
+    3 * buried > starting_a_line + 2 * after_a_blank_line
 }
 
 impl Restored {
     pub fn source_offset(&self, offset: usize) -> usize {
         let started = &self.anchors[..self.anchors.partition_point(|&(start, _)| start <= offset)];
-        started.last().map_or(0, |&(start, in_source)| in_source + offset - start)
+        let offset = started.last().map_or(0, |&(start, in_source)| in_source + offset - start);
+        self.earlier.as_ref().map_or(offset, |earlier| earlier.source_offset(offset))
     }
 
     /// Appends `piece`, a slice of `source`, and then `ending`.

@@ -1,7 +1,20 @@
-//! Blank lines and empty rows between the rows of a table, either of which would end it early.
+//! Line breaks where none belongs.
 
 use super::Restored;
 
+/// `fold -s` ends each line with a space, except where it cuts a word that is longer than the line.
+pub fn join_split_words(source: &str) -> Restored {
+    let is_folded = 2 * source.matches(" \n").count() > source.matches('\n').count();
+    let width = source.lines().map(str::len).max().unwrap_or(0);
+    let mut restored = Restored::default();
+    for line in source.lines() {
+        let is_cut = is_folded && line.len() == width && !line.contains(' ');
+        restored.push(source, line, if is_cut { "" } else { "\n" });
+    }
+    restored
+}
+
+/// A blank line or an empty row between two rows would end their table early.
 pub fn close_gaps_in_tables(source: &str) -> Restored {
     let lines: Vec<&str> = source.split_inclusive('\n').collect();
     let filled: Vec<usize> = (0..lines.len()).filter(|&index| !is_empty_row(lines[index])).collect();

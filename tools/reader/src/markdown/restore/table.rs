@@ -75,16 +75,14 @@ impl<'a> Pipes<'a> {
         let body = span(last, end - 1);
         let masked = mask_code(&self.text[body.start..self.offsets.get(end).copied().unwrap_or(self.text.len())]);
         let outside_code = |pipe: &usize| masked.as_bytes()[self.offsets[*pipe] - body.start] == b'|';
-        let ends_row = |pipe: &usize| pipe + 1 == end || self.touches_next(*pipe);
+        // The prose after the table may have pipes in its code.
+        let final_pipe = (last..end).rfind(outside_code).unwrap_or(end - 1);
+        let ends_row = |pipe: &usize| *pipe == final_pipe || pipe + 1 == end || self.touches_next(*pipe);
         while last + 2 < end && self.touches_next(last) {
             let first = last + 1;
             let full_width = (first + head.width).min(end - 1);
-            // A ragged row runs to the next `| |`. The last row ends before any pipes in the prose's code.
-            last = Some(full_width)
-                .filter(ends_row)
-                .or_else(|| (first + 1..end).filter(outside_code).find(ends_row))
-                .or_else(|| (first + 1..end).rfind(outside_code))
-                .unwrap_or(end - 1);
+            let ragged = || (first + 1..end).filter(outside_code).find(ends_row);
+            last = Some(full_width).filter(ends_row).or_else(ragged).unwrap_or(end - 1);
             rows.push(span(first, last));
         }
         rows

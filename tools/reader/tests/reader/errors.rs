@@ -1,0 +1,65 @@
+use bythebook_spec::ErrorRow;
+
+use crate::{SHELF, assert_warnings, read, read_fragment};
+
+const HEAD: &str = "| Status | Code | When |\n|---|---|---|\n| 400 | `a_b` | x |\n| 401 | `c_d` | y |\n";
+
+fn pairs(rows: &[ErrorRow]) -> Vec<(u16, Option<&str>)> {
+    rows.iter().map(|row| (row.status, row.code.as_deref())).collect()
+}
+
+#[test]
+fn a_table_in_a_route_section_is_that_routes_and_any_other_is_shared() {
+    let spec = read(SHELF).spec;
+    assert_eq!(pairs(&spec.routes[0].errors), [(400, Some("bad_book")), (413, None)]);
+    assert_eq!(pairs(&spec.errors), [(404, Some("no_book")), (404, Some("no_shelf")), (500, Some("internal"))]);
+}
+
+#[test]
+fn causes_part_at_semicolons_or_else_at_the_commas_of_a_list() {
+    let spec = read(SHELF).spec;
+    assert_eq!(spec.routes[0].errors[0].causes, ["no `title`", "a size (wide; or high) below zero"]);
+    assert_eq!(spec.errors[0].causes, ["unknown id", "not yours", "deleted"]);
+    assert_eq!(spec.errors[2].causes, ["it failed; retry later"]);
+}
+
+#[test]
+fn columns_are_told_by_their_cells_in_any_order() {
+    let spec = read_fragment("| A | B | C |\n|-|-|-|\n| gone | `no_book` | 404 Not Found |").spec;
+    assert_eq!(pairs(&spec.errors), [(404, Some("no_book"))]);
+    assert_eq!(spec.errors[0].causes, ["gone"]);
+}
+
+#[test]
+fn rows_with_one_status_and_code_become_one() {
+    let spec = read_fragment(&format!("{HEAD}| 400 | `a_b` | z |")).spec;
+    assert_eq!(spec.errors.len(), 2);
+    assert_eq!(spec.errors[0].causes, ["x", "z"]);
+}
+
+#[test]
+fn a_faulty_row_is_a_warning_on_its_line() {
+    for (row, words) in [
+        ("| 4O4 | `e_f` | z |", "\"4O4\" is not an HTTP status"),
+        ("| 404 | see the notes | z |", "is not an error code"),
+        ("| 404 | `e_f` | z | more |", "this row has 4"),
+        ("| 404 | `e_f` |", "this row has 2"),
+    ] {
+        assert_warnings(&read_fragment(&format!("{HEAD}{row}")), &[(5, words)]);
+    }
+}
+
+#[test]
+fn rows_outside_a_table_are_a_warning() {
+    assert_warnings(&read_fragment(&format!("{HEAD}\nText.\n\n| 404 | `e_f` | z |")), &[(8, "not read")]);
+    assert_warnings(&read_fragment("| Status | Code | When |\n|---|---|\n| 400 | `a_b` | x |"), &[(1, "not read")]);
+    assert_warnings(&read_fragment("<table><tr><td>400</td></tr></table>"), &[(1, "HTML table")]);
+}
+
+#[test]
+fn a_table_that_is_not_understood_is_a_warning_only_where_the_contract_would_stand() {
+    let table = "| a | b |\n|-|-|\n| 4xx | bad |";
+    assert_warnings(&read_fragment(&format!("## Errors\n{table}")), &[(2, "this table is not read")]);
+    assert_eq!(read_fragment(&format!("## Glossary\n{table}")).diagnostics, []);
+    assert_eq!(read(&format!("## GET /a\n{table}")).diagnostics[0].severity.to_string(), "note");
+}

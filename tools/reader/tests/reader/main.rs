@@ -1,0 +1,68 @@
+//! The reader, through its public function.
+
+mod collapsed;
+mod errors;
+mod limits;
+mod properties;
+mod recipes;
+mod refusals;
+mod routes;
+mod saved_forms;
+
+use bythebook_reader::{Reading, Severity};
+use serde_json::Value;
+
+/// A README with one of everything.
+const SHELF: &str = include_str!("shelf.md");
+
+fn read(text: &str) -> Reading {
+    bythebook_reader::read(text).expect("the sample has a route")
+}
+
+/// Reads `text` with a route after it, which leaves its line numbers as they are.
+fn read_fragment(text: &str) -> Reading {
+    read(&format!("{text}\n\n## GET /x\n"))
+}
+
+fn collapse(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// Breaks a collapsed text after the last space that fits each line.
+fn wrap(text: &str, width: usize) -> String {
+    let mut lines = vec![String::new()];
+    for word in text.split_inclusive(' ') {
+        match lines.last_mut() {
+            Some(line) if line.len() + word.len() <= width => line.push_str(word),
+            _ => lines.push(word.to_owned()),
+        }
+    }
+    lines.join("\n")
+}
+
+/// The spec without its positions.
+fn contract(text: &str) -> Value {
+    fn strip(value: &mut Value) {
+        match value {
+            Value::Object(object) => {
+                object.remove("source");
+                object.values_mut().for_each(strip);
+            }
+            Value::Array(items) => items.iter_mut().for_each(strip),
+            _ => {}
+        }
+    }
+    let mut spec = serde_json::to_value(read(text).spec).expect("a spec is JSON");
+    strip(&mut spec);
+    spec
+}
+
+/// Asserts that the warnings are on these lines and hold these words.
+#[track_caller]
+fn assert_warnings(reading: &Reading, expected: &[(usize, &str)]) {
+    let warnings: Vec<_> = reading.diagnostics.iter().filter(|found| found.severity == Severity::Warning).collect();
+    assert_eq!(warnings.len(), expected.len(), "{warnings:#?}");
+    for (warning, (line, words)) in warnings.iter().zip(expected) {
+        assert!(warning.position.line == *line && warning.message.contains(words), "{warning:#?}");
+    }
+}
