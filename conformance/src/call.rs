@@ -1,0 +1,149 @@
+//! A request to the service under check, and the same request with its answer.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use bytes::Bytes;
+use pulldown_cmark::{Event, Parser, Tag};
+use serde_json::Value;
+
+use crate::caller::Caller;
+use crate::http::{Answer, excerpt};
+
+pub const JSON: &str = "application/json";
+
+/// Values for path parameters, by name.
+pub type Place = BTreeMap<String, String>;
+
+/// The two forms of an answer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Form {
+    Json,
+    Markdown,
+}
+
+#[derive(Clone, Debug)]
+pub struct Call {
+    pub caller: Caller,
+    /// A route's name, or a path that starts with `/`.
+    pub route: String,
+    /// Parameters that differ from the scenario's current ones.
+    pub place: Place,
+    /// In place of the route's own.
+    pub method: Option<String>,
+    pub accept: Option<String>,
+    pub content_type: Option<String>,
+    pub body: Option<Bytes>,
+}
+
+#[derive(Debug)]
+pub struct Exchange {
+    /// With every parameter filled in.
+    pub call: Call,
+    pub method: String,
+    pub path: String,
+    /// The call's route where the spec documents this method and path.
+    pub signature: Option<String>,
+    pub answer: Answer,
+}
+
+impl Call {
+    /// A call with no body that asks for JSON.
+    pub fn new(caller: Caller, route: &str) -> Self {
+        Self {
+            caller,
+            route: route.into(),
+            place: Place::new(),
+            method: None,
+            accept: Some(JSON.into()),
+            content_type: None,
+            body: None,
+        }
+    }
+
+    pub fn by_owner(route: &str) -> Self {
+        Self::new(Caller::owner(), route)
+    }
+
+    pub fn with(self, body: &Value) -> Self {
+        self.with_bytes(body.to_string().into())
+    }
+
+    pub fn with_bytes(self, body: Bytes) -> Self {
+        Self { content_type: Some(JSON.into()), body: Some(body), ..self }
+    }
+
+    pub fn at(mut self, place: &Place) -> Self {
+        self.place.extend(place.clone());
+        self
+    }
+
+    pub fn on(mut self, parameter: &str, value: &str) -> Self {
+        self.place.insert(parameter.into(), value.into());
+        self
+    }
+
+    pub fn in_form(self, form: Form) -> Self {
+        Self { accept: (form == Form::Json).then(|| JSON.into()), ..self }
+    }
+
+    pub fn form(&self) -> Form {
+        if self.accept.as_deref().is_some_and(|accept| accept.contains(JSON)) { Form::Json } else { Form::Markdown }
+    }
+
+    /// The body as JSON, or null.
+    pub fn sent(&self) -> Value {
+        self.body.as_ref().and_then(|body| serde_json::from_slice(body).ok()).unwrap_or_default()
+    }
+
+    pub fn parameter(&self, name: &str) -> &str {
+        self.place.get(name).map_or("", String::as_str)
+    }
+}
+
+impl Exchange {
+    /// The JSON of the answer: its body, or the first code block of a Markdown page that holds JSON.
+    pub fn document(&self) -> Value {
+        if let Some(json) = &self.answer.json {
+            return json.clone();
+        }
+        let page = self.answer.text();
+        let mut events = Parser::new(&page);
+        while events.any(|event| matches!(event, Event::Start(Tag::CodeBlock(_)))) {
+            let code: String = events
+                .by_ref()
+                .map_while(|event| if let Event::Text(text) = event { Some(text.to_string()) } else { None })
+                .collect();
+            if let Ok(json) = serde_json::from_str(&code) {
+                return json;
+            }
+        }
+        Value::Null
+    }
+
+    /// The request on one line, for a report.
+    pub fn request_line(&self) -> String {
+        let mut line = format!("as {}: {} {}", self.call.caller.phrase, self.method, excerpt(&self.path));
+        if self.signature.is_some() && self.call.form() == Form::Markdown {
+            line += " (in Markdown)";
+        }
+        if let Some(body) = &self.call.body {
+            match self.call.content_type.as_deref() {
+                Some(JSON) => {}
+                Some(other) => line += &format!(" (as {other})"),
+                None => line += " (with no Content-Type)",
+            }
+            line += &format!(" {}", excerpt(&String::from_utf8_lossy(body)));
+        }
+        line
+    }
+}
+
+impl fmt::Display for Form {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::Json => "json",
+            Self::Markdown => "markdown",
+        })
+    }
+}

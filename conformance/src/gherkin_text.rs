@@ -1,0 +1,38 @@
+//! Writes generated scenarios as Gherkin, so that they take the same path as written ones.
+
+use std::fmt::{Display, Write};
+
+/// The text of one feature file.
+pub struct FeatureText {
+    pub topic: &'static str,
+    pub text: String,
+}
+
+impl FeatureText {
+    pub fn new(topic: &'static str, title: &str) -> Self {
+        Self { topic, text: format!("Feature: {title}\n") }
+    }
+
+    pub fn scenario(&mut self, id: &str, covers: &[String], title: &str) {
+        let claims: String = covers.iter().map(|claim| format!(" @covers:{claim}")).collect();
+        // A title may quote a README, and a line break there would start a new step.
+        let title = title.split_whitespace().collect::<Vec<_>>().join(" ");
+        self.line(format_args!("\n  @id:{id}{claims}\n  Scenario: {title}"));
+    }
+
+    pub fn given(&mut self, step: impl Display) {
+        self.line(format_args!("    Given {step}"));
+    }
+
+    pub fn when(&mut self, step: impl Display) {
+        self.line(format_args!("    When {step}"));
+    }
+
+    pub fn then(&mut self, step: impl Display) {
+        self.line(format_args!("    Then {step}"));
+    }
+
+    fn line(&mut self, line: std::fmt::Arguments<'_>) {
+        writeln!(self.text, "{line}").expect("writing to a string cannot fail");
+    }
+}

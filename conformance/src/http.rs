@@ -1,0 +1,148 @@
+//! One HTTP round trip, bounded in time and memory.
+
+use std::time::Duration;
+
+use bytes::Bytes;
+use reqwest::header::{CONTENT_TYPE, HeaderMap};
+use reqwest::{Client, RequestBuilder};
+use serde_json::Value;
+
+use crate::Error;
+
+/// Far above the largest answer that a scenario asks for.
+const MAX_ANSWER_BYTES: usize = 64 << 20;
+
+#[derive(Clone, Debug, Default)]
+pub struct Answer {
+    /// 0 where the connection closed on a large request before an answer could be read.
+    pub status: u16,
+    pub headers: HeaderMap,
+    pub body: Bytes,
+    /// The body, where it is JSON that a `Value` can hold.
+    pub json: Option<Value>,
+}
+
+/// Why no answer arrived.
+#[derive(Debug, thiserror::Error)]
+pub enum NoAnswer {
+    #[error("no whole answer came in time")]
+    TimedOut,
+    #[error("cannot connect: {0}")]
+    Unreachable(String),
+    #[error("the connection broke: {0}")]
+    Broken(String),
+    #[error("the answer's body goes on past {} MiB", MAX_ANSWER_BYTES >> 20)]
+    Endless,
+}
+
+impl Answer {
+    pub fn text(&self) -> std::borrow::Cow<'_, str> {
+        String::from_utf8_lossy(&self.body)
+    }
+
+    pub fn content_type(&self) -> &str {
+        self.headers.get(CONTENT_TYPE).and_then(|value| value.to_str().ok()).unwrap_or_default()
+    }
+
+    /// The JSON body, or null.
+    pub fn value(&self) -> &Value {
+        self.json.as_ref().unwrap_or(&Value::Null)
+    }
+
+    pub fn code(&self) -> Option<&str> {
+        self.value()["code"].as_str()
+    }
+
+    pub fn is_success(&self) -> bool {
+        (200..300).contains(&self.status)
+    }
+
+    pub fn is_json(&self) -> bool {
+        self.json.is_some() || serde_json::from_slice::<&serde_json::value::RawValue>(&self.body).is_ok()
+    }
+
+    pub fn was_cut_off(&self) -> bool {
+        self.status == 0
+    }
+
+    /// The status and the start of the body, on one line.
+    pub fn summary(&self) -> String {
+        if self.was_cut_off() {
+            "a closed connection".into()
+        } else {
+            format!("{} {}", self.status, excerpt(&self.text()))
+        }
+    }
+}
+
+/// A client that follows no redirect, so a credential reaches only the address it was sent to.
+pub fn client(timeout: Duration) -> Result<Client, Error> {
+    // An error only means that a provider is installed already.
+    #[allow(deprecated, reason = "the other provider adds a long C build")]
+    let _ = rustls::crypto::ring::default_provider().install_default();
+    Client::builder()
+        .redirect(reqwest::redirect::Policy::none())
+        .no_proxy()
+        .timeout(timeout)
+        // Shorter than common keep-alive limits, so that no request races a closing connection.
+        .pool_idle_timeout(Duration::from_secs(1))
+        .build()
+        .map_err(|error| Error(format!("cannot make an HTTP client: {}", root_cause(&error))))
+}
+
+pub async fn send(request: RequestBuilder) -> Result<Answer, NoAnswer> {
+    let mut response = request.send().await?;
+    let mut body = Vec::new();
+    while let Some(chunk) = response.chunk().await? {
+        if body.len() + chunk.len() > MAX_ANSWER_BYTES {
+            return Err(NoAnswer::Endless);
+        }
+        body.extend_from_slice(&chunk);
+    }
+    let json = serde_json::from_slice(&body).ok();
+    Ok(Answer { status: response.status().as_u16(), headers: response.headers().clone(), body: body.into(), json })
+}
+
+impl From<reqwest::Error> for NoAnswer {
+    fn from(error: reqwest::Error) -> Self {
+        let (timed_out, unreachable) = (error.is_timeout(), error.is_connect());
+        let cause = root_cause(&error.without_url());
+        match (timed_out, unreachable) {
+            (true, _) => Self::TimedOut,
+            (_, true) => Self::Unreachable(cause),
+            _ => Self::Broken(cause),
+        }
+    }
+}
+
+fn root_cause(error: &dyn std::error::Error) -> String {
+    error.source().map_or_else(|| error.to_string(), root_cause)
+}
+
+/// A text as a report shows it: short, on one line, and with no control character of the
+/// target's and no signature of a link.
+pub fn excerpt(text: &str) -> String {
+    const SHOWN_CHARACTERS: usize = 700;
+    static SIGNED: std::sync::LazyLock<regex::Regex> = crate::pattern!(r#"(https?:[^\s"?]+)\?[^\s"]+"#);
+    let mut shown = String::new();
+    let unsigned = SIGNED.replace_all(text.trim(), "$1?…");
+    let mut characters = unsigned.chars();
+    for character in characters.by_ref().take(SHOWN_CHARACTERS) {
+        if character.is_control() { shown.extend(character.escape_default()) } else { shown.push(character) }
+    }
+    if characters.next().is_some() {
+        shown += &format!("… ({} bytes)", text.len());
+    }
+    shown
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_excerpt_holds_no_escape_sequence_and_no_signature() {
+        assert_eq!(excerpt("a\n\u{1b}[2J \"http://h/b?sig=1\""), "a\\n\\u{1b}[2J \"http://h/b?…\"");
+        assert!(excerpt(&"é".repeat(800)).ends_with("é… (1600 bytes)"));
+    }
+}

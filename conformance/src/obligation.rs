@@ -1,0 +1,131 @@
+//! The things that a spec promises, each with a stable id.
+
+use bythebook_spec::{ErrorRow, Position, Route};
+
+use crate::call::Form;
+use crate::subject::Subject;
+
+const NOT_FOUND: u16 = 404;
+
+#[derive(Clone, Debug)]
+pub struct Obligation {
+    pub id: String,
+    /// The line of the ledger that counts it: a route's signature, `limits`, and so on.
+    pub group: String,
+    pub source: Position,
+    /// Why no client can see it.
+    pub unobservable: Option<&'static str>,
+}
+
+impl Subject {
+    pub fn obligations(&self) -> Vec<Obligation> {
+        let spec = self.spec();
+        let mut all = Vec::new();
+        let mut add = |id: String, group: &str, source: &Position, unobservable| {
+            if !all.iter().any(|known: &Obligation| known.id == id) {
+                all.push(Obligation { id, group: group.into(), source: source.clone(), unobservable });
+            }
+        };
+        for route in &spec.routes {
+            let group = route.signature();
+            let response = if route.response.source.line == 0 { &route.source } else { &route.response.source };
+            for form in [Form::Json, Form::Markdown] {
+                add(self.success_id(route, form), &group, response, None);
+            }
+            let rows: Vec<_> =
+                route.errors.iter().chain(spec.errors.iter().filter(|row| self.applies(row, route))).collect();
+            for row in &rows {
+                add(self.error_id(route, row), &group, &row.source, None);
+            }
+            if let Some(row) = rows.iter().find(|row| row.status == NOT_FOUND) {
+                add(self.uniform_id(route), &group, &row.source, None);
+            }
+        }
+        for side in &spec.side_routes {
+            add(self.side_id(&side.method, &side.path), "side routes", &side.source, None);
+        }
+        for limit in &spec.limits {
+            add(self.limit_id(&limit.id), "limits", &limit.source, None);
+            for part in self.service.unobservable().iter().filter(|part| part.limit == limit.id) {
+                add(format!("{}:{}", self.limit_id(&limit.id), part.name), "limits", &limit.source, Some(part.reason));
+            }
+        }
+        for recipe in &spec.recipes {
+            add(self.recipe_id(&recipe.id), "recipes", &recipe.source, None);
+        }
+        all
+    }
+
+    /// A shared error applies where the service's folder says so. Without a word from it, one that
+    /// some route tables list belongs to those routes, and any other to every route.
+    fn applies(&self, shared: &ErrorRow, route: &Route) -> bool {
+        let said =
+            shared.code.as_deref().and_then(|code| self.service.shared_error_applies(code, self.route_name(route)));
+        said.unwrap_or_else(|| {
+            !self.spec().routes.iter().flat_map(|route| &route.errors).any(|row| row.code == shared.code)
+        })
+    }
+
+    pub fn success_id(&self, route: &Route, form: Form) -> String {
+        self.route_id(route, &format!("{}:{form}", route.success_status()))
+    }
+
+    pub fn error_id(&self, route: &Route, row: &ErrorRow) -> String {
+        match &row.code {
+            Some(code) => self.route_id(route, &format!("{}:{code}", row.status)),
+            None => self.route_id(route, &row.status.to_string()),
+        }
+    }
+
+    pub fn uniform_id(&self, route: &Route) -> String {
+        self.route_id(route, "uniform-404")
+    }
+
+    pub fn side_id(&self, method: &str, path: &str) -> String {
+        format!("{}:{method}:{path}", self.name())
+    }
+
+    pub fn limit_id(&self, limit: &str) -> String {
+        format!("{}:limit:{limit}", self.name())
+    }
+
+    pub fn recipe_id(&self, recipe: &str) -> String {
+        format!("{}:recipe:{recipe}", self.name())
+    }
+
+    fn route_id(&self, route: &Route, part: &str) -> String {
+        format!("{}:{}:{}:{part}", self.name(), route.method, route.path)
+    }
+
+    /// The ids that the text of a `@covers:` tag stands for. None where the spec has no such thing.
+    pub fn claimed(&self, claim: &str) -> Vec<String> {
+        let parts: Vec<&str> = claim.split(':').collect();
+        match parts[..] {
+            ["limit", name] => {
+                vec![self.limit_id(self.contract.limit_values().get(name).map_or(name, |named| &named.limit))]
+            }
+            ["recipe", id] => vec![self.recipe_id(id)],
+            [method, path] if path.starts_with('/') => vec![self.side_id(method, path)],
+            [name, part, ref code @ ..] => {
+                let Some(route) = self.route(name) else { return Vec::new() };
+                match (part, part.parse()) {
+                    ("json", _) => vec![self.success_id(route, Form::Json)],
+                    ("markdown", _) => vec![self.success_id(route, Form::Markdown)],
+                    ("uniform-404", _) => vec![self.uniform_id(route)],
+                    (_, Ok(status)) => self
+                        .rows(route, status, code.first().copied())
+                        .iter()
+                        .map(|row| self.error_id(route, row))
+                        .collect(),
+                    _ => Vec::new(),
+                }
+            }
+            _ => Vec::new(),
+        }
+    }
+}
+
+/// Limits and recipes are promises about many answers; the others are about one.
+pub fn spans_answers(id: &str) -> bool {
+    matches!(id.split(':').nth(1), Some("limit" | "recipe"))
+}

@@ -1,0 +1,184 @@
+//! Steps that move real bytes over the storage host's links. No credential goes there.
+
+use std::time::Duration;
+
+use bytes::Bytes;
+use cucumber::{given, then};
+use futures::stream;
+use reqwest::header::{CONTENT_LENGTH, CONTENT_TYPE};
+use reqwest::{Body, Method, RequestBuilder};
+use serde_json::{Value, json};
+
+use super::COLUMN;
+use crate::call::Call;
+use crate::http::{self, Answer, NoAnswer};
+use crate::json::text;
+use crate::outcome::{Failure, Result, Stop};
+use crate::stage::{Stage, World};
+use crate::steps::or;
+
+const DEFAULT_TYPE: &str = "image/png";
+const DEFAULT_BYTES: &str = "64";
+const CHUNK_BYTES: u64 = 1 << 20;
+/// A transfer may take the wait for one answer, and this much for each chunk.
+const TIME_PER_CHUNK: Duration = Duration::from_secs(1);
+
+#[given(
+    regex = r#"^(.+?) has (uploaded|started the upload) "(\w+)"(?: to "(\w+)")?(?: in ("\w+"))?(?: as "([^"]+)")?(?: of (.+) bytes?)?$"#
+)]
+#[expect(clippy::too_many_arguments, reason = "cucumber passes one argument for each group")]
+async fn has_uploaded(
+    world: &mut World,
+    caller: String,
+    verb: String,
+    name: String,
+    column: String,
+    table: String,
+    content_type: String,
+    size: String,
+) -> Result {
+    let content_type = world.render_quoted(or(&content_type, DEFAULT_TYPE)).await?;
+    let mut call = Call::new(world.caller(&caller)?, "upload/start").at(&world.place_named_or_current(&table).await?);
+    if !column.is_empty() {
+        call = call.on(COLUMN, &column);
+    }
+    let exchange = world.must(call.with(&json!({"content_type": content_type}))).await?;
+    let mut upload = exchange.answer.value().clone();
+    crate::json::merge(&mut upload, &json!({"content_type": content_type}));
+    world.remembered.insert(name.clone(), upload);
+    if verb == "uploaded" {
+        put(world, true, or(&size, DEFAULT_BYTES), &name, "").await.map_err(Stop::in_set_up)?;
+    }
+    Ok(())
+}
+
+#[given(regex = r#"^the storage host (accepts|refuses) (.+) bytes? for "(\w+)"(?: as "([^"]+)")?$"#)]
+#[then(regex = r#"^the storage host (accepts|refuses) (.+) bytes? for "(\w+)"(?: as "([^"]+)")?$"#)]
+async fn storage_takes(world: &mut World, verb: String, size: String, name: String, content_type: String) -> Result {
+    put(world, verb == "accepts", &size, &name, &content_type).await
+}
+
+#[then(regex = r#"^the link (\S+) serves "(\w+)"$"#)]
+async fn link_serves(world: &mut World, link: String, name: String) -> Result {
+    let link = world.render_quoted(&link).await?;
+    let upload = upload(world, &name)?;
+    let answer = transfer(world, Method::GET, &link, |request| request).await?;
+    let size = upload["size_bytes"].as_u64().unwrap_or_default();
+    if answer.status != 200 || answer.body != chunks(&upload, size).flatten().collect::<Vec<u8>>() {
+        return Err(failure(
+            world,
+            "GET",
+            &link,
+            format!("the {size} bytes of \"{name}\""),
+            format!("{} with {} bytes", answer.status, answer.body.len()),
+        ));
+    }
+    if answer.content_type() != upload["content_type"] {
+        return Err(failure(
+            world,
+            "GET",
+            &link,
+            format!("Content-Type {}", upload["content_type"]),
+            http::excerpt(answer.content_type()),
+        ));
+    }
+    world.asserted();
+    Ok(())
+}
+
+/// Bytes go only after the change commits, so a GET is polled.
+#[then(regex = r"^the link (\S+) (?:stops working|refuses a (GET|PUT|DELETE))$")]
+async fn link_refuses(world: &mut World, link: String, method: String) -> Result {
+    let link = world.render_quoted(&link).await?;
+    let bound = if method.is_empty() { world.session.waits.read() } else { Duration::ZERO };
+    let method = Method::from_bytes(or(&method, "GET").as_bytes()).unwrap_or_default();
+    let mut first_try = true;
+    world
+        .poll(bound, async |stage| {
+            // The deletion may be background work, which is due on the account's clock.
+            if !std::mem::take(&mut first_try) && stage.session.control.has("clock") {
+                stage.advance_clock(3_600_000).await?;
+            }
+            let with_body = |request: RequestBuilder| {
+                if method == Method::PUT { request.header(CONTENT_TYPE, DEFAULT_TYPE).body("other") } else { request }
+            };
+            let answer = transfer(stage, method.clone(), &link, with_body).await?;
+            if answer.status < 400 {
+                return Err(failure(stage, method.as_str(), &link, "a refusal".into(), answer.status.to_string()));
+            }
+            stage.asserted();
+            Ok(())
+        })
+        .await
+}
+
+async fn put(stage: &mut Stage, should_accept: bool, size: &str, name: &str, content_type: &str) -> Result {
+    let size = stage.render_number(size).await?;
+    let upload = upload(stage, name)?;
+    let (link, content_type) = (text(&upload["upload_url"]), or(content_type, text(&upload["content_type"])));
+    let timeout = stage.session.waits.answer() + TIME_PER_CHUNK * (size / CHUNK_BYTES) as u32;
+    let body = Body::wrap_stream(stream::iter(chunks(&upload, size).map(Ok::<_, std::convert::Infallible>)));
+    let answer = transfer(stage, Method::PUT, link, |request| {
+        request.header(CONTENT_TYPE, content_type).header(CONTENT_LENGTH, size).timeout(timeout).body(body)
+    })
+    .await?;
+    match (should_accept, answer.status) {
+        (true, 200..300) => stage.remembered.entry(name.into()).or_default()["size_bytes"] = size.into(),
+        (false, 400..500) => {}
+        _ => {
+            return Err(failure(
+                stage,
+                "PUT",
+                link,
+                if should_accept { "a success" } else { "a 4xx" }.into(),
+                answer.summary(),
+            ));
+        }
+    }
+    stage.asserted();
+    Ok(())
+}
+
+fn upload(stage: &Stage, name: &str) -> Result<Value> {
+    stage
+        .remembered
+        .get(name)
+        .filter(|upload| upload.is_object())
+        .cloned()
+        .ok_or_else(|| Stop::trouble(format!("no step has started an upload \"{name}\"")))
+}
+
+/// Bytes of every value, which differ from upload to upload.
+fn chunks(upload: &Value, size: u64) -> impl Iterator<Item = Bytes> + use<> {
+    let seed = text(&upload["upload_id"]).bytes().chain(0..=u8::MAX);
+    let chunk: Bytes = seed.cycle().take(size.min(CHUNK_BYTES) as usize).collect();
+    (0..size).step_by(CHUNK_BYTES as usize).map(move |start| chunk.slice(..(size - start).min(CHUNK_BYTES) as usize))
+}
+
+async fn transfer(
+    stage: &Stage,
+    method: Method,
+    link: &str,
+    shape: impl FnOnce(RequestBuilder) -> RequestBuilder,
+) -> Result<Answer> {
+    if !reqwest::Url::parse(link).is_ok_and(|url| matches!(url.scheme(), "http" | "https")) {
+        return Err(failure(stage, method.as_str(), link, "a link".into(), http::excerpt(link)));
+    }
+    let trouble =
+        |cause: NoAnswer| Stop::trouble(format!("the storage host: {cause}\n  {method} {}", http::excerpt(link)));
+    http::send(shape(stage.session.client.request(method.clone(), link))).await.map_err(trouble)
+}
+
+/// A link's behaviour is part of the success of the route that hands it out.
+fn failure(stage: &Stage, method: &str, link: &str, expected: String, got: String) -> Stop {
+    let route = stage.subject.route(if method == "PUT" { "upload/start" } else { "files/download" });
+    let obligation = route.map(|route| stage.subject.success_id(route, crate::call::Form::Json));
+    Failure {
+        obligation,
+        request: format!("with no credential: {method} {}", http::excerpt(link)),
+        expected,
+        got,
+        ..Failure::default()
+    }
+    .into()
+}

@@ -1,0 +1,73 @@
+//! The sets that a scenario has been told exist.
+
+use std::collections::HashSet;
+
+use indexmap::IndexMap;
+use serde_json::{Value, json};
+
+use super::SET;
+use crate::call::{Call, Exchange, Place};
+use crate::caller::Caller;
+use crate::json::{items, merge, text};
+use crate::services::{Data, Disorder};
+use crate::subject::Subject;
+
+/// What `on "..."` calls the set that was made last.
+const NEWEST: &str = "newest";
+
+#[derive(Default)]
+pub struct Sets(pub IndexMap<String, Set>);
+
+#[derive(Clone)]
+pub struct Set {
+    pub owner: Caller,
+    /// What the acknowledged writes add up to, in the order in which they were sent.
+    pub values: Value,
+    /// `read_group` and `write_group`.
+    pub groups: Value,
+}
+
+impl Data for Sets {
+    fn observe(&mut self, exchange: &Exchange) -> Option<(String, Place)> {
+        let (call, sent) = (&exchange.call, exchange.call.sent());
+        if call.route == "create" {
+            let id = exchange.answer.value()["id"].as_str()?;
+            let groups = json!({"read_group": null, "write_group": null});
+            self.0.insert(id.into(), Set { owner: call.caller.clone(), values: json!({}), groups });
+            return Some((NEWEST.into(), Place::from([(SET.into(), id.into())])));
+        }
+        let set = self.0.get_mut(call.parameter(SET))?;
+        match call.route.as_str() {
+            "set" => set.values = sent,
+            "patch" => {
+                merge(&mut set.values, &sent["set"]);
+                set.values
+                    .as_object_mut()?
+                    .retain(|key, _| !items(&sent["unset"]).iter().any(|gone| text(gone) == key));
+            }
+            "read_group/set" => set.groups["read_group"] = sent["group"].clone(),
+            "write_group/set" => set.groups["write_group"] = sent["group"].clone(),
+            "delete" => drop(self.0.shift_remove(call.parameter(SET))),
+            _ => {}
+        }
+        None
+    }
+
+    fn mismatch(&self, exchange: &Exchange) -> Option<String> {
+        let (asked, answered) = (exchange.call.place.get(SET)?, exchange.answer.value().get("id")?);
+        let names_another = exchange.answer.is_success() && exchange.call.route != "get" && answered != asked;
+        names_another.then(|| format!("the id of the set that was called, {asked}"))
+    }
+
+    /// The manual does not say which way ties go.
+    fn disorder(&self, _: &Subject, _: &Call, items: &[Value]) -> Option<Disorder> {
+        let key = "created_at";
+        Disorder::find(items, "the newest first".into(), &["id", key], |left, right| {
+            left[key].as_u64() >= right[key].as_u64()
+        })
+    }
+
+    fn leftovers(&self, _: &HashSet<String>) -> Vec<Call> {
+        self.0.iter().map(|(id, set)| Call::new(set.owner.clone(), "delete").on(SET, id)).collect()
+    }
+}

@@ -1,0 +1,139 @@
+//! Sends calls to the service, and audits and observes each answer.
+
+use std::rc::Rc;
+use std::time::{Duration, Instant};
+
+use futures::{StreamExt, stream};
+use reqwest::header::{ACCEPT, CONTENT_TYPE};
+use reqwest::{Method, RequestBuilder};
+
+use super::Stage;
+use crate::call::{Call, Exchange};
+use crate::caller::THE_APP;
+use crate::expect::Expected;
+use crate::http::{self, Answer, NoAnswer};
+use crate::outcome::{Result, Stop};
+use crate::services::Lag;
+
+/// A service may refuse a body this large by closing the connection before it has read it.
+const LARGE_BODY_BYTES: usize = 1 << 20;
+const LARGE_BODY_ATTEMPTS: usize = 3;
+/// Covers the difference between the target's clock and ours.
+const MEMBERSHIP_MARGIN: Duration = Duration::from_millis(300);
+
+impl Stage {
+    pub async fn send(&mut self, call: Call) -> Result<Rc<Exchange>> {
+        Ok(self.send_all(vec![call], 1).await?.remove(0))
+    }
+
+    /// Sends a call that sets the stage, and so has to succeed.
+    pub async fn must(&mut self, call: Call) -> Result<Rc<Exchange>> {
+        let exchange = self.send(call).await?;
+        self.require_success(&exchange)?;
+        Ok(exchange)
+    }
+
+    /// Later steps build on the answer, so it also has to have the documented shape.
+    pub fn require_success(&self, exchange: &Exchange) -> Result {
+        Expected::success().judge(&self.subject, exchange).map_err(Stop::in_set_up)?;
+        let usable = exchange.call.form() == crate::call::Form::Markdown || exchange.answer.json.is_some();
+        if usable { Ok(()) } else { Err(self.fail(exchange, "a JSON body").in_set_up()) }
+    }
+
+    /// Sends the calls `width` at a time. All credentials are made first, so the calls really overlap.
+    pub async fn send_all(&mut self, calls: Vec<Call>, width: usize) -> Result<Vec<Rc<Exchange>>> {
+        let mut prepared = Vec::new();
+        for call in calls {
+            prepared.push(self.prepare(call).await?);
+        }
+        self.mind_membership_delay().await;
+        let answered: Vec<_> =
+            stream::iter(prepared).map(|(exchange, request)| answer(exchange, request)).buffered(width).collect().await;
+        let exchanges: Vec<Rc<Exchange>> = answered.into_iter().collect::<Result<_>>()?;
+        // Overlapping calls have no order, so each is held against what was known before them all.
+        for exchange in &exchanges {
+            let mismatch = self.subject.mismatch(exchange).or_else(|| self.data.mismatch(exchange));
+            self.result.mismatches.extend(mismatch.map(|expected| self.subject.failure(exchange, expected)));
+        }
+        for exchange in exchanges.iter().filter(|exchange| exchange.signature.is_some() && exchange.answer.is_success())
+        {
+            if self.subject.service.lag(&exchange.call) == Lag::Causes {
+                self.last_write = Some(Instant::now());
+            }
+            if let Some((name, place)) = self.data.observe(exchange) {
+                self.place.extend(place.clone());
+                self.places.insert(name, place);
+            }
+        }
+        Ok(exchanges)
+    }
+
+    async fn prepare(&mut self, mut call: Call) -> Result<(Exchange, RequestBuilder)> {
+        let subject = Rc::clone(&self.subject);
+        let (method, path, signature) = if call.route.starts_with('/') {
+            (call.method.clone().unwrap_or_else(|| "POST".into()), self.render(&call.route).await?, None)
+        } else {
+            let route =
+                subject.route(&call.route).ok_or_else(|| Stop::not_in_spec(format!("route `{}`", call.route)))?;
+            call.route = subject.route_name(route).into();
+            let mut path = route.path.clone();
+            for name in route.parameters() {
+                let value = self.parameter(&call, name).await?;
+                path = path.replace(&format!("{{{name}}}"), &value);
+                call.place.insert(name.into(), value);
+            }
+            let method = call.method.clone().unwrap_or_else(|| route.method.clone());
+            let signature = (method == route.method).then(|| route.signature());
+            (method, path, signature)
+        };
+        let verb =
+            Method::from_bytes(method.as_bytes()).map_err(|_| Stop::trouble(format!("{method} is no HTTP method")))?;
+        let url = format!("{}{path}", self.session.addresses[subject.name()]);
+        let mut request = self.session.client.request(verb, url).headers(self.credential(&call.caller).await?);
+        for (name, value) in [(ACCEPT, &call.accept), (CONTENT_TYPE, &call.content_type)] {
+            if let Some(value) = value {
+                request = request.header(name, value);
+            }
+        }
+        if let Some(body) = &call.body {
+            request = request.body(body.clone());
+        }
+        Ok((Exchange { call, method, path, signature, answer: Answer::default() }, request))
+    }
+
+    async fn parameter(&mut self, call: &Call, name: &str) -> Result<String> {
+        match call.place.get(name).or_else(|| self.place.get(name)) {
+            Some(value) => Ok(value.clone()),
+            None if self.subject.service.app_parameter() == Some(name) => self.app(THE_APP).await,
+            None => Err(Stop::trouble(format!("no step has given `{name}` a value for {}", call.route))),
+        }
+    }
+
+    async fn mind_membership_delay(&mut self) {
+        let Some(changed) = self.membership_changed else { return };
+        let left = (self.session.waits.membership() + MEMBERSHIP_MARGIN).saturating_sub(changed.elapsed());
+        if self.patient {
+            tokio::time::sleep(left).await;
+        } else {
+            self.result.hurried |= !left.is_zero();
+        }
+    }
+}
+
+async fn answer(mut exchange: Exchange, request: RequestBuilder) -> Result<Rc<Exchange>> {
+    let is_large = exchange.call.body.as_ref().is_some_and(|body| body.len() > LARGE_BODY_BYTES);
+    for _ in 0..LARGE_BODY_ATTEMPTS {
+        let attempt = request
+            .try_clone()
+            .ok_or_else(|| Stop::trouble(format!("cannot build the request {}", exchange.request_line())))?;
+        match http::send(attempt).await {
+            Ok(answer) => {
+                exchange.answer = answer;
+                break;
+            }
+            Err(NoAnswer::Broken(_)) if is_large => {}
+            Err(cause) => return Err(Stop::trouble(format!("{cause}\n  {}", exchange.request_line()))),
+        }
+    }
+    Ok(Rc::new(exchange))
+}
