@@ -1,0 +1,168 @@
+Feature: When something that the service depends on fails
+  The call fails in the documented way, lets nobody through and writes nothing. A retry succeeds once the fault is over.
+
+  Background:
+    Given a table "notes" with title: text, photo: file and {"mutate_scope": "own"}
+    And alice has uploaded "picture"
+    And alice has created "first" with {"title": "the first note of them all", "photo": {"upload": "${picture.upload_id}"}}
+
+  @id:store @covers:<route>:500:internal
+  Scenario Outline: <route> fails while the store does
+    Given the storage fault is on
+    When the owner calls <route> <request>
+    Then the answer is 500 internal
+    Given the faults are off
+    Then nothing else was written
+    When the owner calls <route> <request>
+    Then the answer is 200
+
+    Examples:
+      | route          | request                                                                                                     |
+      | apps/list      |                                                                                                             |
+      | apps/create    | on another app                                                                                              |
+      | tables/create  | with {"table": "more", "columns": [{"name": "n", "type": "text"}], "read_group": null, "write_group": null} |
+      | tables/list    |                                                                                                             |
+      | columns/add    | with {"name": "extra", "type": "text"}                                                                      |
+      | access/set     | with {"read_group": null, "write_group": null, "anon_read": true}                                           |
+      | notify/set     | with {"new_row_email": "off"}                                                                               |
+      | sorts/set      | with {"sorts": []}                                                                                          |
+      | records/create | with {"fields": {"title": "new"}}                                                                           |
+      | records/list   | with {}                                                                                                     |
+      | records/get    | with {"consistent": true}                                                                                   |
+      | records/update | with {"fields": {"title": "new"}}                                                                           |
+      | records/delete |                                                                                                             |
+      | upload/start   | with {"content_type": "image/png"}                                                                          |
+      | files/download |                                                                                                             |
+
+  # A delete that failed may have got halfway, so only its retry is checked.
+  @id:store-on-delete @covers:apps/delete:500:internal
+  Scenario: A database whose deletion failed is deleted by a retry, files and all
+    When alice calls files/download
+    Then the answer is 200
+    Given the answer's url is remembered as "link"
+    And the storage fault is on
+    When the owner calls apps/delete
+    Then the answer is 500 internal
+    Given the faults are off
+    When the owner calls apps/delete
+    Then the answer is 200
+    And the link ${link} stops working
+    When the owner calls tables/list
+    Then the answer is 404
+
+  @id:store-and-files
+  Scenario: A write that fails deletes no file and spends no ticket
+    Given alice has uploaded "new"
+    When alice calls files/download
+    Then the answer is 200
+    Given the answer's url is remembered as "link"
+    And the storage fault is on
+    When alice calls records/update with {"fields": {"photo": {"upload": "${new.upload_id}"}}}
+    Then the answer is 500 internal
+    When alice calls records/create in Markdown with {"fields": {"photo": {"upload": "${new.upload_id}"}}}
+    Then the answer is 500
+    When alice calls records/delete
+    Then the answer is 500 internal
+    Given the faults are off
+    Then the link ${link} serves "picture"
+    When alice calls records/update with {"fields": {"photo": {"upload": "${new.upload_id}"}}}
+    Then the answer has {"record": {"_version": 2}}
+
+  # The group is attached last, so that no answer about it can have been cached.
+  @id:deny-group @covers:<route>:500:internal
+  Scenario Outline: <route> is not let through while the deny group cannot be checked
+    Given a group "banned" with bob
+    And the owner has called access/set with {"read_group": null, "write_group": null, "deny_group": "${banned.id}"}
+    And the groups fault is on
+    When alice calls <route> <request>
+    Then the answer is 500 internal
+    When bob calls <route> <request>
+    Then the answer is 404 or 500 internal
+    Given the faults are off
+    Then nothing else was written
+    When alice calls <route> <request>
+    Then the answer is 200
+
+    Examples:
+      | route          | request                            |
+      | records/create | with {"fields": {"title": "new"}}  |
+      | records/update | with {"fields": {"title": "new"}}  |
+      | records/delete |                                    |
+      | upload/start   | with {"content_type": "image/png"} |
+
+  @id:no-look-up-needed
+  Scenario: Readers, the owner and tables without groups do not depend on the look-up
+    Given a group "banned" with bob
+    And the owner has called access/set with {"read_group": null, "write_group": null, "deny_group": "${banned.id}"}
+    And a table "open" with title: text
+    And the groups fault is on
+    When bob calls records/get on "first" with {"consistent": true}
+    Then the answer is 200
+    When bob calls records/list on "notes" with {}
+    Then the answer is 200
+    When the owner through the app calls records/create on "notes" with {}
+    Then the answer is 200
+    When the owner calls records/update on "first" with {"fields": {"title": "new"}}
+    Then the answer is 200
+    When bob calls records/create on "open" with {}
+    Then the answer is 200
+
+  # The manual names the answer only for the deny group.
+  @id:other-groups
+  Scenario Outline: A failed look-up of the <case> admits no outsider
+    Given a group "few" with carol
+    And the owner has called access/set with {<settings>}
+    And the groups fault is on
+    When bob calls <call>
+    Then the answer is 404 or 500 internal
+    Given the faults are off
+    When carol calls <call>
+    Then the answer is 200
+
+    Examples:
+      | case         | settings                                                             | call                   |
+      | read group   | "read_group": "${few.id}", "write_group": null                       | records/list with {}   |
+      | write group  | "read_group": null, "write_group": "${few.id}"                       | records/create with {} |
+      | mutate group | "read_group": null, "write_group": null, "mutate_group": "${few.id}" | records/delete         |
+
+  @id:quota @covers:<route>:503:quota_unavailable
+  Scenario Outline: <case> waits while the allowance cannot be checked
+    Given the owner has uploaded "new" of 5000 bytes
+    And the quota fault is on
+    When the owner calls <route> with <request>
+    Then the answer is 503 quota_unavailable
+    Given the faults are off
+    Then nothing else was written
+    When the owner calls <route> with <request>
+    Then the answer is 200
+
+    Examples:
+      | case                | route          | request                                                              |
+      | A create            | records/create | {}                                                                   |
+      | A growing update    | records/update | {"fields": {"title": "${repeat('x', 500)}"}}                         |
+      | An upload           | upload/start   | {"content_type": "image/png"}                                        |
+      | An attach by create | records/create | {"fields": {"photo": {"upload": "${new.upload_id}"}}}                |
+      | An attach by update | records/update | {"fields": {"title": null, "photo": {"upload": "${new.upload_id}"}}} |
+
+  @id:quota-for-others
+  Scenario: Other writers are told to retry as well, and before any conflict
+    Given alice has created "keyed" under the key "only"
+    And the quota fault is on
+    When alice calls records/create with {}
+    Then the answer is 503 quota_unavailable
+    When alice calls records/create with {"key": "only"}
+    Then the answer is 503 quota_unavailable
+    When alice calls records/update with {"fields": {"title": "${repeat('x', 500)}"}, "if_version": 2}
+    Then the answer is 503 quota_unavailable
+
+  @id:quota-not-needed
+  Scenario: What adds nothing does not wait for the allowance check
+    Given the quota fault is on
+    When alice calls records/list with {}
+    Then the answer is 200
+    When alice calls files/download
+    Then the answer is 200
+    When alice calls records/update with {"fields": {"title": "short"}}
+    Then the answer is 200
+    When alice calls records/delete
+    Then the answer is 200
