@@ -1,0 +1,17 @@
+//! The reference implementation: every built-in service, a stand-in for the platform around them,
+//! and the control API, on one DynamoDB table.
+
+mod blobs;
+mod control;
+mod error;
+mod home;
+mod keys;
+mod locks;
+mod platform;
+mod server;
+mod simple_db;
+mod simple_env;
+mod store;
+mod web;
+
+pub use server::{Config, Server};

@@ -1,0 +1,57 @@
+//! The embedded S3 host: s3s on a folder.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, anyhow};
+use axum::Router;
+use axum::body::Body;
+use axum::extract::{Request, State};
+use axum::http::{Method, StatusCode};
+use axum::response::{IntoResponse, Response};
+use base64::Engine;
+use base64::engine::general_purpose::URL_SAFE_NO_PAD;
+use s3s::auth::SimpleAuth;
+use s3s::service::{S3Service, S3ServiceBuilder};
+
+use super::{ACCESS_KEY, BUCKET};
+
+#[derive(Clone)]
+struct Host {
+    service: S3Service,
+    folder: PathBuf,
+}
+
+pub fn router(folder: &Path, secret: &str) -> anyhow::Result<Router> {
+    std::fs::create_dir_all(folder.join(BUCKET)).with_context(|| format!("cannot make {}", folder.display()))?;
+    let mut builder = S3ServiceBuilder::new(
+        s3s_fs::FileSystem::new(folder).map_err(|error| anyhow!("cannot use {}: {error:?}", folder.display()))?,
+    );
+    builder.set_auth(SimpleAuth::from_single(ACCESS_KEY, secret));
+    let host = Host { service: builder.build(), folder: folder.into() };
+    Ok(Router::new().fallback(serve).layer(axum::middleware::from_fn(crate::web::cors)).with_state(host))
+}
+
+async fn serve(State(host): State<Host>, request: Request) -> Response {
+    // S3 refuses `x-amz-` headers that are not signed. s3s obeys them, which would let an upload link
+    // copy another file. No link of ours signs one.
+    if request.headers().keys().any(|name| name.as_str().starts_with("x-amz-")) {
+        return StatusCode::FORBIDDEN.into_response();
+    }
+    let deleted =
+        request.uri().path().rsplit('/').next().filter(|_| request.method() == Method::DELETE).map(str::to_owned);
+    let Ok(response) = host.service.call(request.map(s3s::Body::http_body_unsync)).await else {
+        return StatusCode::INTERNAL_SERVER_ERROR.into_response();
+    };
+    if let Some(blob) = deleted.filter(|_| response.status().is_success()) {
+        remove_sidecars(&host.folder, &blob).await;
+    }
+    response.map(Body::new)
+}
+
+/// s3s-fs leaves these two behind when it deletes an object.
+async fn remove_sidecars(folder: &Path, blob: &str) {
+    let stem = format!(".bucket-{}.object-{}", URL_SAFE_NO_PAD.encode(BUCKET), URL_SAFE_NO_PAD.encode(blob));
+    for kind in ["metadata", "internal"] {
+        let _ = tokio::fs::remove_file(folder.join(format!("{stem}.{kind}.json"))).await;
+    }
+}

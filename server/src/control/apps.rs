@@ -1,0 +1,57 @@
+//! Control calls on apps.
+
+use std::num::NonZeroU64;
+
+use axum::Json;
+use axum::extract::State;
+use serde::Deserialize;
+use serde_json::json;
+
+use super::accounts::Nothing;
+use super::{Answer, Control, Id, Input, done, id};
+use crate::keys::random_id;
+use crate::platform::{AccessMode, EmailState, Policy};
+
+#[derive(Deserialize)]
+pub struct NewApp {
+    owner_id: String,
+    access_mode: Option<AccessMode>,
+}
+
+#[derive(Deserialize)]
+pub struct Email {
+    #[serde(default)]
+    state: EmailState,
+}
+
+#[derive(Deserialize)]
+pub struct Limit {
+    service: String,
+    max_requests: u64,
+    window_ms: NonZeroU64,
+}
+
+pub async fn create(State(control): State<Control>, Input(request): Input<NewApp>) -> Answer {
+    let app = control.platform.create_app(id(&request.owner_id)?, request.access_mode.unwrap_or_default()).await?;
+    Ok(Json(json!({"app_id": app.id})))
+}
+
+pub async fn unregister(State(control): State<Control>, Id(app): Id, _: Input<Nothing>) -> Answer {
+    control.platform.change_app(app, |app| app.is_registered = false).await?;
+    done()
+}
+
+pub async fn set_email(State(control): State<Control>, Id(app): Id, Input(Email { state }): Input<Email>) -> Answer {
+    control.platform.change_app(app, |app| app.email = state).await?;
+    done()
+}
+
+pub async fn set_limit(State(control): State<Control>, Id(app): Id, Input(limit): Input<Limit>) -> Answer {
+    control.require_service(&limit.service)?;
+    let platform = &control.platform;
+    let started_ms = platform.account(platform.owner_of(app).await?).await?.now_ms();
+    let policy =
+        Policy { id: random_id(8), max_requests: limit.max_requests, window_ms: limit.window_ms.get(), started_ms };
+    platform.change_app(app, |app| drop(app.limits.insert(limit.service.clone(), policy.clone()))).await?;
+    done()
+}

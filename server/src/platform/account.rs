@@ -1,0 +1,109 @@
+//! A user's account: its settings, its clock and its usage.
+
+use std::collections::BTreeSet;
+use std::ops::Deref;
+
+use serde::{Deserialize, Serialize};
+use uuid::Uuid;
+
+use super::{Platform, real_now_ms};
+use crate::error::{Error, Result};
+use crate::store::{Batch, Key, Stored, Write};
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Settings {
+    pub id: Uuid,
+    pub handle: String,
+    pub traffic_exhausted: bool,
+    pub allowance_bytes: Option<u64>,
+    pub max_file_bytes: Option<u64>,
+    pub before_row_level_access: bool,
+    pub faults: BTreeSet<Fault>,
+    pub clock_offset_ms: u64,
+    /// When the usage last went over the allowance, on the account's clock.
+    pub over_since_ms: Option<u64>,
+    /// Kept here so that a request learns of them with the account, in the same read.
+    pub archived_groups: BTreeSet<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Fault {
+    Storage,
+    Groups,
+    Quota,
+    Email,
+    Contention,
+}
+
+/// An account as one request found it.
+#[derive(Clone, Debug)]
+pub struct Account {
+    pub(super) settings: Stored<Settings>,
+    pub stored_bytes: u64,
+}
+
+impl Account {
+    /// What a batch has to hold for [`Self::from_batch`].
+    pub fn keys(id: Uuid) -> [Key; 2] {
+        [settings_key(id), usage_key(id)]
+    }
+
+    pub fn from_batch(batch: &Batch, id: Uuid) -> Result<Self> {
+        let settings = batch.get(&settings_key(id))?.ok_or(Error::NotFound)?;
+        Ok(Self { settings, stored_bytes: batch.count(&usage_key(id)).try_into().unwrap_or_default() })
+    }
+}
+
+impl Settings {
+    pub fn now_ms(&self) -> u64 {
+        real_now_ms() + self.clock_offset_ms
+    }
+
+    pub fn fails(&self, fault: Fault) -> bool {
+        self.faults.contains(&fault)
+    }
+
+    /// Books a change of usage, whatever the allowance.
+    pub fn book(&self, bytes: i64) -> Write {
+        Write::add(usage_key(self.id), bytes)
+    }
+}
+
+impl Deref for Account {
+    type Target = Settings;
+
+    fn deref(&self) -> &Settings {
+        &self.settings
+    }
+}
+
+impl Platform {
+    pub async fn create_account(&self) -> Result<Settings> {
+        let id = Uuid::new_v4();
+        let settings =
+            Settings { id, handle: format!("user{}", &id.simple().to_string()[..12]), ..Settings::default() };
+        self.store.commit(vec![Write::put(settings_key(id), &settings)?]).await?;
+        Ok(settings)
+    }
+
+    pub async fn account(&self, id: Uuid) -> Result<Account> {
+        Account::from_batch(&self.store.get_many(Account::keys(id)).await?, id)
+    }
+
+    pub async fn change_account(&self, id: Uuid, change: impl Fn(&mut Settings)) -> Result<Settings> {
+        let change = |settings: &mut Settings| {
+            change(settings);
+            Ok(settings.clone())
+        };
+        self.store.update(&settings_key(id), || Err(Error::NotFound), change).await
+    }
+}
+
+fn settings_key(id: Uuid) -> Key {
+    Key::new(format!("user#{id}"), "account")
+}
+
+fn usage_key(id: Uuid) -> Key {
+    Key::new(format!("user#{id}"), "usage")
+}

@@ -1,0 +1,146 @@
+//! What an account's traffic balance and storage allowance let it do.
+
+use serde::{Deserialize, Serialize};
+use uuid::Uuid;
+
+use super::{Account, DAY_MS, Fault, Job, Mail, Next, Platform};
+use crate::error::{Error, MAX_ATTEMPTS, Result, retry};
+use crate::store::{Expect, Write};
+
+/// The name under which the scheduler knows the platform's own work.
+pub(super) const WORKER: &str = "platform";
+
+/// What a call is for, as far as an account over its allowance cares.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Purpose {
+    ListOrDelete,
+    Download,
+    Other,
+}
+
+/// A call on an account's data.
+#[derive(Clone, Copy)]
+pub struct Spending {
+    pub by_owner: bool,
+    pub purpose: Purpose,
+    /// The service's own word for a download.
+    pub download: &'static str,
+}
+
+/// The daily mail of one spell over the allowance.
+#[derive(Serialize, Deserialize)]
+struct Reminder {
+    over_since_ms: u64,
+}
+
+impl Account {
+    pub fn is_over_allowance(&self) -> bool {
+        self.allowance_bytes.is_some_and(|allowance| self.stored_bytes > allowance)
+    }
+
+    pub fn require_quota_service(&self) -> Result {
+        if self.fails(Fault::Quota) {
+            return Err(Error::refused(
+                503,
+                "quota_unavailable",
+                "The storage allowance could not be checked. Try again shortly.",
+            ));
+        }
+        Ok(())
+    }
+
+    /// Asks the billing service whether `bytes` more fit. The write that it returns books them, and
+    /// conflicts if others have taken the room since.
+    pub fn reserve(&self, bytes: i64) -> Result<Write> {
+        self.require_quota_service()?;
+        let Some(allowance) = self.allowance_bytes.filter(|_| bytes > 0) else { return Ok(self.book(bytes)) };
+        let most = i64::try_from(allowance).unwrap_or(i64::MAX) - bytes;
+        if self.stored_bytes.cast_signed() > most {
+            return Err(Error::refused(402, "storage_exceeded", "The owner's storage allowance has no room for this."));
+        }
+        Ok(self.book(bytes).only_if(Expect::CountAtMost(most)))
+    }
+}
+
+impl Platform {
+    /// Only the owner learns why an account's data is closed.
+    pub fn admit(&self, account: &Account, spending: Spending) -> Result {
+        let refusal = if account.traffic_exhausted {
+            Error::refused(
+                503,
+                "out_of_traffic_credits",
+                "The account has no traffic balance left. Top it up to continue.",
+            )
+        } else if account.is_over_allowance() {
+            let now = account.now_ms();
+            let days_left = self.days_left(account.over_since_ms.unwrap_or(now), now);
+            let is_open =
+                spending.purpose == Purpose::ListOrDelete || (spending.purpose == Purpose::Download && days_left > 0);
+            if is_open && spending.by_owner {
+                return Ok(());
+            }
+            Error::refused(402, "storage_over_quota", over_allowance_text(days_left, spending.download))
+        } else {
+            return Ok(());
+        };
+        Err(if spending.by_owner { refusal } else { Error::NotFound })
+    }
+
+    /// Starts or ends the account's time over its allowance, after its usage or its allowance has moved.
+    pub async fn review_allowance(&self, id: Uuid, at_ms: u64) -> Result {
+        retry(MAX_ATTEMPTS, || async {
+            let account = self.account(id).await?;
+            if account.is_over_allowance() == account.over_since_ms.is_some() {
+                return Ok(());
+            }
+            let mut settings = account.settings.value.clone();
+            settings.over_since_ms = account.is_over_allowance().then_some(at_ms);
+            let mut writes = vec![account.settings.replace(&settings)?];
+            if account.is_over_allowance() {
+                writes.push(
+                    Job::new(&account, WORKER, "over-allowance", at_ms, &Reminder { over_since_ms: at_ms })?
+                        .schedule(&account)?,
+                );
+            }
+            self.store.commit(writes).await
+        })
+        .await
+    }
+
+    /// For after a write that has succeeded, whose answer a failure here must not change.
+    pub async fn review_after_write(&self, account: &Account) {
+        if let Err(error) = self.review_allowance(account.id, account.now_ms()).await {
+            tracing::warn!(%error, "cannot review an allowance");
+        }
+    }
+
+    pub(super) async fn remind(&self, account: &Account, job: &Job, at_ms: u64) -> Result<Next> {
+        let Reminder { over_since_ms } = job.task()?;
+        let days_left = self.days_left(over_since_ms, at_ms);
+        if account.over_since_ms != Some(over_since_ms) || !account.is_over_allowance() || days_left == 0 {
+            return Ok(Next::Done);
+        }
+        // The day's start names the mail, so a second run of this job sends no second one.
+        let day_start = over_since_ms + at_ms.saturating_sub(over_since_ms) / DAY_MS * DAY_MS;
+        let mail = Mail::notice(
+            day_start,
+            "Your stored data is over your allowance",
+            over_allowance_text(days_left, "download"),
+        );
+        self.store.commit(vec![mail.deliver(account.id, "over-allowance")?]).await?;
+        Ok(Next::At(day_start + DAY_MS))
+    }
+
+    fn days_left(&self, over_since_ms: u64, now_ms: u64) -> u64 {
+        (over_since_ms + self.grace_ms).saturating_sub(now_ms).min(self.grace_ms).div_ceil(DAY_MS)
+    }
+}
+
+fn over_allowance_text(days_left: u64, download: &str) -> String {
+    let still = match days_left {
+        0 => "You can only list and delete".into(),
+        1 => format!("You have 1 day left in which you can list, {download} and delete"),
+        _ => format!("You have {days_left} days left in which you can list, {download} and delete"),
+    };
+    format!("Your stored data is over your storage allowance. {still}. Remove data or buy storage to continue.")
+}

@@ -1,0 +1,96 @@
+//! The registry of apps.
+
+use std::collections::BTreeMap;
+use std::sync::PoisonError;
+
+use serde::{Deserialize, Serialize};
+use uuid::Uuid;
+
+use super::{Account, Fault, Platform, Policy};
+use crate::error::{Error, Result};
+use crate::store::{Key, Write};
+
+const MAX_REMEMBERED_OWNERS: usize = 100_000;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct App {
+    pub id: Uuid,
+    pub owner: Uuid,
+    pub access_mode: AccessMode,
+    pub is_registered: bool,
+    pub email: EmailState,
+    /// By service.
+    pub limits: BTreeMap<String, Policy>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum AccessMode {
+    #[default]
+    Public,
+    Protected,
+    Private,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum EmailState {
+    #[default]
+    NoAccount,
+    NoAddress,
+    Ready,
+}
+
+impl App {
+    pub fn key(id: Uuid) -> Key {
+        Key::new(format!("app#{id}"), "app")
+    }
+
+    /// Asks the email service. `None` where it does not answer.
+    pub fn email_state(&self, owner: &Account) -> Option<EmailState> {
+        (!owner.fails(Fault::Email)).then_some(self.email)
+    }
+}
+
+impl Platform {
+    pub async fn create_app(&self, owner: Uuid, access_mode: AccessMode) -> Result<App> {
+        self.account(owner).await?;
+        let app = App {
+            id: Uuid::new_v4(),
+            owner,
+            access_mode,
+            is_registered: true,
+            email: EmailState::default(),
+            limits: BTreeMap::new(),
+        };
+        self.store.commit(vec![Write::put(App::key(app.id), &app)?]).await?;
+        Ok(app)
+    }
+
+    pub async fn app(&self, id: Uuid) -> Result<App> {
+        Ok(self.store.get(&App::key(id)).await?.ok_or(Error::NotFound)?.value)
+    }
+
+    pub async fn change_app(&self, id: Uuid, change: impl Fn(&mut App)) -> Result {
+        let change = |app: &mut App| {
+            change(app);
+            Ok(())
+        };
+        self.store.update(&App::key(id), || Err(Error::NotFound), change).await
+    }
+
+    /// Knowing the owner lets a request read the app and the account in one batch.
+    pub async fn owner_of(&self, app: Uuid) -> Result<Uuid> {
+        let remembered = || self.owners.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(&owner) = remembered().get(&app) {
+            return Ok(owner);
+        }
+        let owner = self.app(app).await?.owner;
+        let mut owners = remembered();
+        if owners.len() == MAX_REMEMBERED_OWNERS {
+            owners.clear();
+        }
+        owners.insert(app, owner);
+        Ok(owner)
+    }
+}

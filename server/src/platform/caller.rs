@@ -1,0 +1,71 @@
+//! Tokens, and the identity that the gateway forwards for one.
+
+use serde::{Deserialize, Serialize};
+use uuid::Uuid;
+
+use super::{Member, Settings};
+use crate::error::{Error, Result};
+use crate::keys::Keys;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Caller {
+    Person {
+        id: Uuid,
+        handle: String,
+        through: Option<Uuid>,
+    },
+    Agent {
+        of: Uuid,
+    },
+    Backend {
+        app: Uuid,
+    },
+    Visitor {
+        app: Uuid,
+    },
+    /// A credential that is none of this service's.
+    Unknown,
+    NoCredential,
+}
+
+impl Caller {
+    pub fn person(account: &Settings, through: Option<Uuid>) -> Self {
+        Self::Person { id: account.id, handle: account.handle.clone(), through }
+    }
+
+    /// The app that the call comes through.
+    pub fn app(&self) -> Option<Uuid> {
+        match *self {
+            Self::Person { through, .. } => through,
+            Self::Backend { app } | Self::Visitor { app } => Some(app),
+            _ => None,
+        }
+    }
+
+    /// Who the caller is to a group.
+    pub fn member(&self) -> Option<Member> {
+        match *self {
+            Self::Person { id, .. } => Some(Member::User(id)),
+            Self::Backend { app } => Some(Member::App(app)),
+            _ => None,
+        }
+    }
+}
+
+impl Keys {
+    /// A token is its identity, sealed for one service, so checking it needs no read. With no
+    /// caller, the identity inside is garbage.
+    pub fn token(&self, service: &str, caller: Option<&Caller>) -> String {
+        let identity = caller.and_then(|caller| serde_json::to_vec(caller).ok());
+        self.tokens.seal_text(service, identity.as_deref().unwrap_or(b"garbled"))
+    }
+
+    pub fn identify(&self, service: &str, token: &str) -> Result<Caller> {
+        let Some(identity) = self.tokens.open_text(service, token) else { return Ok(Caller::Unknown) };
+        serde_json::from_slice(&identity).map_err(|_| {
+            Error::refused(401, "bad_forwarded_identity", "The forwarded identity is malformed.")
+                .with(|refusal| refusal.always_json = true)
+        })
+    }
+}

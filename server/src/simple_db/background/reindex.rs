@@ -1,0 +1,64 @@
+//! Brings a table's records in line with its sorts, while writes go on.
+//!
+//! Every write since `sorts/set` has kept the new sorts by itself. This rewrites the other records,
+//! each on the condition that it is unchanged, and leaves their `_version` alone.
+
+use super::TableAddress;
+use crate::error::{MAX_ATTEMPTS, Result, retry};
+use crate::platform::Account;
+use crate::simple_db::SimpleDb;
+use crate::simple_db::record::Record;
+use crate::simple_db::storage::records;
+use crate::simple_db::table::Table;
+use crate::store::Query;
+
+/// Few enough that a page rarely meets a write.
+const RECORDS_PER_COMMIT: usize = 25;
+
+impl SimpleDb {
+    pub(super) async fn reindex(&self, account: &Account, address: &TableAddress, at_ms: u64) -> Result {
+        let Some(table) = self.table_at(account, address).await? else { return Ok(()) };
+        let mut rest = Some(records::all(table.id));
+        while let Some(query) = rest {
+            rest = retry(MAX_ATTEMPTS, || self.reindex_page(account, address, query.clone())).await?;
+        }
+        self.platform.review_allowance(account.id, at_ms).await?;
+        self.mark_ready(account, &table).await
+    }
+
+    /// Marks the sorts that `filled` had, and none that was added since.
+    pub(in crate::simple_db) async fn mark_ready(&self, account: &Account, filled: &Table) -> Result {
+        let ids = filled.sort_ids();
+        retry(MAX_ATTEMPTS, || async {
+            let Some(stored) = self.table_at(account, &filled.address()).await?.filter(|table| table.is_building())
+            else {
+                return Ok(());
+            };
+            let mut table = stored.value.clone();
+            table.sorts.iter_mut().for_each(|sort| sort.is_ready |= ids.contains(&sort.id));
+            self.platform.store_for(account).commit(vec![stored.replace(&table)?]).await
+        })
+        .await
+    }
+
+    /// Returns the query for the rest.
+    async fn reindex_page(&self, account: &Account, address: &TableAddress, mut query: Query) -> Result<Option<Query>> {
+        let store = self.platform.store_for(account);
+        let Some(table) = self.table_at(account, address).await? else { return Ok(None) };
+        let page = store.next_page(&mut query, RECORDS_PER_COMMIT).await?;
+        let (mut writes, mut growth) = (Vec::new(), 0);
+        for item in &page.items {
+            let mut record = item.parse::<Record>()?;
+            if record.sort_ids != table.sort_ids() {
+                let (put, change) = records::put(&table, &mut record.value, &self.limits)?;
+                writes.push(put.only_if(record.unchanged()));
+                growth += change;
+            }
+        }
+        if !writes.is_empty() {
+            writes.extend([table.check(), account.book(growth)]);
+            store.commit(writes).await?;
+        }
+        Ok((!page.is_last).then_some(query))
+    }
+}

@@ -1,0 +1,67 @@
+//! The conditions of `where` and `eq`.
+
+mod parse;
+mod range;
+
+use std::cmp::Ordering;
+
+use serde_json::Value;
+
+pub use self::parse::Parser;
+use super::record::Record;
+use super::table::Field;
+use super::value::{equal, order};
+
+#[derive(Debug)]
+pub enum Condition<'a> {
+    All(Vec<Self>),
+    Any(Vec<Self>),
+    Not(Box<Self>),
+    Is(Field<'a>, Test),
+}
+
+/// No operand is null, so a null cell fails every test but `Ne` and `Null`.
+#[derive(Clone, Debug)]
+pub enum Test {
+    Eq(Value),
+    Ne(Value),
+    Lt(Value),
+    Lte(Value),
+    Gt(Value),
+    Gte(Value),
+    Between(Value, Value),
+    In(Vec<Value>),
+    BeginsWith(String),
+    Contains(String),
+    Null(bool),
+}
+
+impl Condition<'_> {
+    pub fn holds(&self, record: &Record) -> bool {
+        match self {
+            Self::All(parts) => parts.iter().all(|part| part.holds(record)),
+            Self::Any(parts) => parts.iter().any(|part| part.holds(record)),
+            Self::Not(part) => !part.holds(record),
+            Self::Is(field, test) => test.passes(&record.read(*field)),
+        }
+    }
+}
+
+impl Test {
+    fn passes(&self, value: &Value) -> bool {
+        let is = |wanted: fn(Ordering) -> bool, operand| order(value, operand).is_some_and(wanted);
+        match self {
+            Self::Eq(operand) => equal(value, operand),
+            Self::Ne(operand) => !equal(value, operand),
+            Self::Lt(operand) => is(Ordering::is_lt, operand),
+            Self::Lte(operand) => is(Ordering::is_le, operand),
+            Self::Gt(operand) => is(Ordering::is_gt, operand),
+            Self::Gte(operand) => is(Ordering::is_ge, operand),
+            Self::Between(low, high) => is(Ordering::is_ge, low) && is(Ordering::is_le, high),
+            Self::In(operands) => operands.iter().any(|operand| equal(value, operand)),
+            Self::BeginsWith(start) => value.as_str().is_some_and(|text| text.starts_with(start)),
+            Self::Contains(part) => value.as_str().is_some_and(|text| text.contains(part)),
+            Self::Null(wanted) => value.is_null() == *wanted,
+        }
+    }
+}

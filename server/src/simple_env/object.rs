@@ -1,0 +1,45 @@
+//! Patching an object without respelling any value. No reason here quotes the body.
+
+use crate::error::{Error, Result, require};
+use crate::web::Object;
+
+pub struct Patch<'a> {
+    set: Object<'a>,
+    unset: Vec<String>,
+}
+
+impl<'a> Patch<'a> {
+    pub fn of(body: &Object<'a>) -> Result<Self> {
+        require(body.stranger(&["set", "unset"]).is_none(), || "the body may hold only `set` and `unset`".into())?;
+        let set: Object<'a> = body.given("set", "a JSON object")?.unwrap_or_default();
+        let unset: Vec<String> = body.given("unset", "an array of strings")?.unwrap_or_default();
+        require(!set.0.is_empty() || !unset.is_empty(), || "the patch must name a key in `set` or `unset`".into())?;
+        require(!unset.iter().any(|key| set.0.contains_key(key)), || "no key may be in both `set` and `unset`".into())?;
+        Ok(Self { set, unset })
+    }
+
+    /// The new text and its number of keys. Old keys keep their order, and new ones come last.
+    pub fn apply(&self, stored: &[u8]) -> Result<(Vec<u8>, usize)> {
+        let Object(mut keys) = serde_json::from_slice(stored).map_err(|_| super::content::damaged())?;
+        let unset: std::collections::HashSet<&String> = self.unset.iter().collect();
+        keys.retain(|key, _| !unset.contains(key));
+        keys.extend(self.set.0.iter().map(|(key, value)| (key.clone(), *value)));
+        Ok((serde_json::to_vec(&keys).map_err(|_| Error::Internal("cannot encode a set".into()))?, keys.len()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_patch_keeps_spellings_and_order() {
+        let body =
+            serde_json::from_str(r#"{"set": {"new": 1E400, "\u0041": [ 1.0 ]}, "unset": ["gone", "gone", "never"]}"#)
+                .unwrap();
+        let (text, keys) =
+            Patch::of(&body).unwrap().apply(br#"{"A": 0, "gone": 1, "kept": 1.50, "kept": 2.50}"#).unwrap();
+        assert_eq!(String::from_utf8(text).unwrap(), r#"{"A":[ 1.0 ],"kept":2.50,"new":1E400}"#);
+        assert_eq!(keys, 3);
+    }
+}

@@ -1,0 +1,69 @@
+//! Carries the SDK's requests to dynoxide without a socket.
+
+use std::fmt;
+use std::sync::Arc;
+
+use aws_smithy_runtime_api::client::http::{HttpConnector, HttpConnectorFuture};
+use aws_smithy_runtime_api::client::orchestrator::{HttpRequest, HttpResponse};
+use aws_smithy_runtime_api::client::result::ConnectorError;
+use aws_smithy_types::body::SdkBody;
+use dynoxide::Database;
+use dynoxide::actions::transact_write_items::TransactWriteItemsRequest;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+type Failure = Box<dyn std::error::Error + Send + Sync>;
+
+#[derive(Clone)]
+pub struct Embedded(Arc<Database>);
+
+impl Embedded {
+    pub fn new(database: Database) -> Self {
+        Self(Arc::new(database))
+    }
+
+    fn answer(&self, request: &HttpRequest) -> Result<HttpResponse, Failure> {
+        let database = &self.0;
+        let body = request.body().bytes().unwrap_or_default();
+        let target = request.headers().get("x-amz-target").unwrap_or_default();
+        match target.rsplit('.').next().unwrap_or_default() {
+            "CreateTable" => run(body, |input| database.create_table(input)),
+            "DescribeTable" => run(body, |input| database.describe_table(input)),
+            "GetItem" => run(body, |input| database.get_item(input)),
+            "BatchGetItem" => run(body, |input| database.batch_get_item(input)),
+            "Query" => run(body, |input| database.query(input)),
+            // Nothing is ever sent twice here, and dynoxide slows down as it collects tokens.
+            "TransactWriteItems" => run(body, |input| {
+                database.transact_write_items(TransactWriteItemsRequest { client_request_token: None, ..input })
+            }),
+            other => Err(format!("the embedded store is not wired for {other}").into()),
+        }
+    }
+}
+
+fn run<I: DeserializeOwned, O: Serialize>(
+    body: &[u8],
+    action: impl FnOnce(I) -> dynoxide::Result<O>,
+) -> Result<HttpResponse, Failure> {
+    let (status, body) = match action(serde_json::from_slice(body)?) {
+        Ok(output) => (200, serde_json::to_string(&output)?),
+        Err(error) => (error.status_code(), error.to_json()),
+    };
+    Ok(HttpResponse::new(status.try_into()?, SdkBody::from(body)))
+}
+
+impl HttpConnector for Embedded {
+    fn call(&self, request: HttpRequest) -> HttpConnectorFuture {
+        let engine = self.clone();
+        HttpConnectorFuture::new(async move {
+            let answered = tokio::task::spawn_blocking(move || engine.answer(&request)).await;
+            answered.unwrap_or_else(|panic| Err(panic.into())).map_err(|cause| ConnectorError::other(cause, None))
+        })
+    }
+}
+
+impl fmt::Debug for Embedded {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("Embedded")
+    }
+}

@@ -1,0 +1,56 @@
+//! Documents on one DynamoDB table. Only this folder names the AWS SDK.
+//!
+//! Every change is read, decided in Rust, and committed on the condition that what was read still
+//! holds. No user's name or number ever reaches an expression or a DynamoDB number.
+
+mod connect;
+mod embedded;
+mod item;
+mod read;
+mod setup;
+mod write;
+
+use aws_sdk_dynamodb::Client;
+use aws_sdk_dynamodb::error::DisplayErrorContext;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+pub use self::item::{INDEXES, IndexEntry, Item, Key, Stored};
+pub use self::read::{Batch, Query};
+pub use self::write::{Expect, MAX_WRITES, Write};
+use crate::error::{Error, MAX_ATTEMPTS, Result, retry};
+
+const TABLE: &str = "bythebook";
+
+#[derive(Clone)]
+pub struct Store {
+    client: Client,
+}
+
+impl Store {
+    /// Changes one document, which starts as `initial` where it is missing.
+    pub async fn update<T, R>(
+        &self,
+        key: &Key,
+        initial: impl Fn() -> Result<T>,
+        change: impl Fn(&mut T) -> Result<R>,
+    ) -> Result<R>
+    where
+        T: Serialize + DeserializeOwned,
+    {
+        retry(MAX_ATTEMPTS, || async {
+            let (expect, mut value) = match self.get::<T>(key).await? {
+                Some(stored) => (stored.unchanged(), stored.value),
+                None => (Expect::Absent, initial()?),
+            };
+            let outcome = change(&mut value)?;
+            self.commit(vec![Write::put(key.clone(), &value)?.only_if(expect)]).await?;
+            Ok(outcome)
+        })
+        .await
+    }
+}
+
+fn failed(operation: &str, error: impl std::error::Error) -> Error {
+    Error::internal(operation, DisplayErrorContext(error))
+}

@@ -1,0 +1,90 @@
+//! Makes the table where it is missing, and refuses a store that this server must not touch.
+
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail, ensure};
+use aws_sdk_dynamodb::error::BuildError;
+use aws_sdk_dynamodb::types::{
+    AttributeDefinition, BillingMode, GlobalSecondaryIndex, KeySchemaElement, KeyType, Projection, ProjectionType,
+    ScalarAttributeType, TableStatus,
+};
+use serde::{Deserialize, Serialize};
+
+use super::item::{NAME, PARTITION, index_names};
+use super::{Expect, INDEXES, Key, Store, TABLE, Write};
+use crate::error::Error;
+
+/// The layout of keys and documents. A release that changes it has to migrate the older ones.
+const FORMAT_VERSION: u32 = 1;
+const ACTIVATION_POLLS: u32 = 240;
+
+#[derive(Serialize, Deserialize)]
+struct Stamp {
+    format_version: u32,
+    #[serde(default)]
+    key_fingerprint: String,
+}
+
+impl Store {
+    pub async fn prepare(&self, key_fingerprint: &str) -> Result<()> {
+        self.create_table().await.context("cannot reach the DynamoDB table")?;
+        let key = Key::new("store", "format");
+        let ours = Stamp { format_version: FORMAT_VERSION, key_fingerprint: key_fingerprint.into() };
+        match self.commit(vec![Write::put(key.clone(), &ours)?.only_if(Expect::Absent)]).await {
+            Ok(()) | Err(Error::Conflict) => {}
+            Err(error) => return Err(error.into()),
+        }
+        let stamp = self.get::<Stamp>(&key).await?.context("another server is setting up the store; try again")?;
+        let version = stamp.format_version;
+        ensure!(
+            version <= FORMAT_VERSION,
+            "the store has format {version}, and this release reads up to {FORMAT_VERSION}: upgrade bythebook"
+        );
+        ensure!(
+            stamp.key_fingerprint == key_fingerprint,
+            "the store was written with another key; give that one in BYTHEBOOK_KEY or with --key-file"
+        );
+        Ok(())
+    }
+
+    async fn create_table(&self) -> Result<()> {
+        let attribute =
+            |name: &str, kind| AttributeDefinition::builder().attribute_name(name).attribute_type(kind).build();
+        let schema = |partition: &str, sort: &str| -> Result<Vec<_>, BuildError> {
+            [(partition, KeyType::Hash), (sort, KeyType::Range)]
+                .into_iter()
+                .map(|(name, kind)| KeySchemaElement::builder().attribute_name(name).key_type(kind).build())
+                .collect()
+        };
+        let mut request = (self.client.create_table().table_name(TABLE).billing_mode(BillingMode::PayPerRequest))
+            .set_key_schema(Some(schema(PARTITION, NAME)?))
+            .attribute_definitions(attribute(PARTITION, ScalarAttributeType::S)?)
+            .attribute_definitions(attribute(NAME, ScalarAttributeType::S)?);
+        for [index, partition, position] in (0..INDEXES).map(index_names) {
+            let everything = Projection::builder().projection_type(ProjectionType::All).build();
+            request = (request.attribute_definitions(attribute(&partition, ScalarAttributeType::S)?))
+                .attribute_definitions(attribute(&position, ScalarAttributeType::B)?)
+                .global_secondary_indexes(
+                    GlobalSecondaryIndex::builder()
+                        .index_name(index)
+                        .set_key_schema(Some(schema(&partition, &position)?))
+                        .projection(everything)
+                        .build()?,
+                );
+        }
+        match request.send().await {
+            Err(error) if !error.as_service_error().is_some_and(|error| error.is_resource_in_use_exception()) => {
+                return Err(error.into());
+            }
+            _ => {}
+        }
+        for _ in 0..ACTIVATION_POLLS {
+            let table = self.client.describe_table().table_name(TABLE).send().await?.table;
+            if table.is_some_and(|table| table.table_status != Some(TableStatus::Creating)) {
+                return Ok(());
+            }
+            tokio::time::sleep(Duration::from_millis(500)).await;
+        }
+        bail!("the table {TABLE} is still being created")
+    }
+}

@@ -1,0 +1,187 @@
+//! Conditional writes, alone or as one transaction.
+
+use std::collections::HashMap;
+
+use aws_sdk_dynamodb::error::{BuildError, ProvideErrorMetadata};
+use aws_sdk_dynamodb::operation::transact_write_items::TransactWriteItemsError;
+use aws_sdk_dynamodb::primitives::Blob;
+use aws_sdk_dynamodb::types::{AttributeValue, ConditionCheck, Delete, Put, TransactWriteItem, Update};
+use serde::Serialize;
+
+use super::item::{Attributes, COUNT, DOCUMENT, PARTITION, REVISION, index_names};
+use super::{IndexEntry, Key, Query, Store, TABLE, failed};
+use crate::error::{Error, MAX_ATTEMPTS, Result, require, retry};
+use crate::keys::random_id;
+
+/// DynamoDB's limit for one transaction.
+pub const MAX_WRITES: usize = 100;
+/// DynamoDB's 400 KB for an item, less room for its keys and a margin.
+const MAX_DOCUMENT_BYTES: usize = 380_000;
+
+/// Codes that mean "try again", as errors and as the reasons of a cancelled transaction.
+const CONFLICTS: [&str; 6] = [
+    "ConditionalCheckFailed",
+    "ConditionalCheckFailedException",
+    "TransactionConflict",
+    "TransactionConflictException",
+    "ThrottlingError",
+    "ProvisionedThroughputExceeded",
+];
+
+#[derive(Clone, Debug)]
+pub struct Write {
+    key: Key,
+    action: Action,
+    expect: Expect,
+}
+
+#[derive(Clone, Debug)]
+enum Action {
+    Put { document: String, entries: Vec<IndexEntry> },
+    Delete,
+    Add(i64),
+    Check,
+}
+
+#[derive(Clone, Debug)]
+pub enum Expect {
+    Anything,
+    Absent,
+    Present,
+    Revision(String),
+    /// A missing counter is 0.
+    CountAtMost(i64),
+}
+
+impl Write {
+    pub fn put(key: Key, value: &impl Serialize) -> Result<Self> {
+        let document = serde_json::to_string(value).map_err(|error| Error::internal("encoding a document", error))?;
+        require(document.len() <= MAX_DOCUMENT_BYTES, || {
+            format!("this would make one stored item larger than {MAX_DOCUMENT_BYTES} bytes")
+        })?;
+        Ok(Self { key, action: Action::Put { document, entries: Vec::new() }, expect: Expect::Anything })
+    }
+
+    pub fn delete(key: Key) -> Self {
+        Self { key, action: Action::Delete, expect: Expect::Anything }
+    }
+
+    pub fn add(key: Key, amount: i64) -> Self {
+        Self { key, action: Action::Add(amount), expect: Expect::Anything }
+    }
+
+    pub(super) fn check(key: Key, expect: Expect) -> Self {
+        Self { key, action: Action::Check, expect }
+    }
+
+    pub fn only_if(self, expect: Expect) -> Self {
+        Self { expect, ..self }
+    }
+
+    /// A put leaves every index that it does not name.
+    pub fn indexed(mut self, new_entries: Vec<IndexEntry>) -> Self {
+        if let Action::Put { entries, .. } = &mut self.action {
+            *entries = new_entries;
+        }
+        self
+    }
+
+    fn into_request(self) -> std::result::Result<TransactWriteItem, BuildError> {
+        let number = |value: i64| AttributeValue::N(value.to_string());
+        let mut values = Attributes::new();
+        let mut bind = |name: &str, value| drop(values.insert(name.into(), value));
+        let condition = match self.expect {
+            Expect::Anything => None,
+            Expect::Absent => Some(format!("attribute_not_exists({PARTITION})")),
+            Expect::Present => Some(format!("attribute_exists({PARTITION})")),
+            Expect::Revision(revision) => {
+                bind(":revision", AttributeValue::S(revision));
+                Some(format!("{REVISION} = :revision"))
+            }
+            Expect::CountAtMost(most) => {
+                bind(":most", number(most));
+                Some(format!("attribute_not_exists({COUNT}) OR {COUNT} <= :most"))
+            }
+        };
+        if let Action::Add(amount) = self.action {
+            bind(":amount", number(amount));
+        }
+        let (key, values) = (self.key.attributes(), Some(values).filter(|values| !values.is_empty()));
+        macro_rules! finish {
+            ($builder:expr) => {
+                $builder
+                    .table_name(TABLE)
+                    .set_condition_expression(condition)
+                    .set_expression_attribute_values(values)
+                    .build()?
+            };
+        }
+        let request = TransactWriteItem::builder();
+        Ok(match self.action {
+            Action::Put { document, entries } => {
+                request.put(finish!(Put::builder().set_item(Some(item(key, document, entries)))))
+            }
+            Action::Delete => request.delete(finish!(Delete::builder().set_key(Some(key)))),
+            Action::Add(_) => request.update(finish!(
+                Update::builder().set_key(Some(key)).update_expression(format!("ADD {COUNT} :amount"))
+            )),
+            Action::Check => request.condition_check(finish!(ConditionCheck::builder().set_key(Some(key)))),
+        }
+        .build())
+    }
+}
+
+fn item(key: Attributes, document: String, entries: Vec<IndexEntry>) -> Attributes {
+    let mut item: HashMap<_, _> = key;
+    item.insert(REVISION.into(), AttributeValue::S(random_id(16)));
+    item.insert(DOCUMENT.into(), AttributeValue::S(document));
+    for entry in entries {
+        let [_, partition, position] = index_names(entry.slot);
+        item.insert(partition, AttributeValue::S(entry.partition));
+        item.insert(position, AttributeValue::B(Blob::new(entry.position)));
+    }
+    item
+}
+
+impl Store {
+    /// All of the writes or none. A condition that fails is [`Error::Conflict`].
+    ///
+    /// Even one write goes as a transaction: its request token makes the SDK's own retries safe.
+    pub async fn commit(&self, writes: Vec<Write>) -> Result {
+        let requests = writes.into_iter().map(Write::into_request).collect::<std::result::Result<_, _>>();
+        let request = self
+            .client
+            .transact_write_items()
+            .set_transact_items(Some(requests.map_err(|error| failed("TransactWriteItems", error))?));
+        match request.send().await {
+            Ok(_) => Ok(()),
+            Err(error) if error.as_service_error().is_some_and(is_conflict) => Err(Error::Conflict),
+            Err(error) => Err(failed("TransactWriteItems", error)),
+        }
+    }
+
+    /// Deletes a whole partition, which nobody else writes to any more.
+    pub async fn clear(&self, partition: String) -> Result {
+        let mut query = Query::of(partition);
+        loop {
+            let page = self.next_page(&mut query, MAX_WRITES).await?;
+            let deletes: Vec<Write> = page.items.into_iter().map(|item| Write::delete(item.key)).collect();
+            if !deletes.is_empty() {
+                retry(MAX_ATTEMPTS, || self.commit(deletes.clone())).await?;
+            }
+            if page.is_last {
+                return Ok(());
+            }
+        }
+    }
+}
+
+fn is_conflict(error: &TransactWriteItemsError) -> bool {
+    let is_listed = |code: Option<&str>| code.is_some_and(|code| CONFLICTS.contains(&code));
+    match error {
+        TransactWriteItemsError::TransactionCanceledException(cancelled) => {
+            cancelled.cancellation_reasons().iter().any(|reason| is_listed(reason.code()))
+        }
+        other => is_listed(other.code()),
+    }
+}

@@ -1,0 +1,96 @@
+//! A request as a handler sees it.
+
+use std::collections::HashMap;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use axum::http::HeaderMap;
+use axum::http::header::{ACCEPT, AUTHORIZATION, CONTENT_TYPE};
+use axum::http::request::Parts;
+use bythebook_spec::Route;
+use uuid::Uuid;
+
+use super::{Body, Object};
+use crate::error::{Result, require};
+use crate::keys::Keys;
+use crate::platform::Caller;
+
+const JSON: &str = "application/json";
+
+pub struct Request {
+    pub caller: Caller,
+    pub body: Body,
+    pub(super) wants_json: bool,
+    is_json: bool,
+    parameters: HashMap<String, String>,
+    counted: AtomicBool,
+}
+
+impl Request {
+    pub(super) fn new(
+        keys: &Keys,
+        service: &str,
+        headers: &HeaderMap,
+        parameters: HashMap<String, String>,
+        body: Body,
+    ) -> Result<Self> {
+        let caller = match bearer_token(headers) {
+            Some(token) => keys.identify(service, token)?,
+            None if headers.contains_key(AUTHORIZATION) => Caller::Unknown,
+            None => Caller::NoCredential,
+        };
+        let is_json = headers.get(CONTENT_TYPE).and_then(|value| value.to_str().ok()).is_some_and(names_json);
+        Ok(Self { caller, body, wants_json: wants_json(headers), is_json, parameters, counted: AtomicBool::new(false) })
+    }
+
+    /// A path parameter, or the empty text where the route has none of that name.
+    pub fn parameter(&self, name: &str) -> &str {
+        self.parameters.get(name).map_or("", String::as_str)
+    }
+
+    /// True once, so that a handler which runs again is not counted as a second call.
+    pub fn count_once(&self) -> bool {
+        !self.counted.swap(true, Ordering::Relaxed)
+    }
+
+    /// A body that has to be there, with `Content-Type: application/json`.
+    pub fn json(&self) -> Result<Object<'_>> {
+        require(self.is_json, || format!("the body needs `Content-Type: {JSON}`"))?;
+        self.body.object()
+    }
+
+    /// The same, where no body counts as `{}`.
+    pub fn optional_json(&self) -> Result<Object<'_>> {
+        if self.body.is_empty() { Ok(Object::default()) } else { self.json() }
+    }
+}
+
+pub fn bearer_token(headers: &HeaderMap) -> Option<&str> {
+    let (scheme, token) = headers.get(AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
+    scheme.eq_ignore_ascii_case("bearer").then(|| token.trim())
+}
+
+pub(super) fn wants_json(headers: &HeaderMap) -> bool {
+    headers
+        .get_all(ACCEPT)
+        .iter()
+        .filter_map(|value| value.to_str().ok())
+        .flat_map(|list| list.split(','))
+        .any(names_json)
+}
+
+/// `None` where the request is not for this route after all: another method, an empty segment, or a
+/// UUID in upper case.
+pub(super) fn parameters(route: &Route, parts: &Parts) -> Option<HashMap<String, String>> {
+    let segments = route.path.split('/').zip(parts.uri.path().split('/'));
+    let found: HashMap<String, String> = segments
+        .filter_map(|(pattern, text)| Some((pattern.strip_prefix('{')?.strip_suffix('}')?.into(), text.into())))
+        .collect();
+    let is_odd = |text: &String| {
+        text.is_empty() || (text.contains('-') && Uuid::try_parse(text).is_ok() && text.contains(char::is_uppercase))
+    };
+    (parts.method.as_str() == route.method && !found.values().any(is_odd)).then_some(found)
+}
+
+fn names_json(media_type: &str) -> bool {
+    media_type.split(';').next().is_some_and(|name| name.trim().eq_ignore_ascii_case(JSON))
+}
