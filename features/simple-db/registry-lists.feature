@@ -180,3 +180,11 @@ Feature: Listing databases and tables
       | words     | "not a cursor" |
       | two words | "when:notes"   |
       | a number  | 5              |
+
+  @id:app-page-sizes @covers:limit:registry_page_default
+  Scenario: A page of databases has a default size and a largest one
+    Given ${registry_page_max + 1} apps with a database each
+    When the owner calls apps/list
+    Then the answer's apps has the length ${registry_page_default}
+    When the owner walks apps/list with {"limit": ${registry_page_max}}
+    Then the walk's page_sizes is [${registry_page_max}, 1]

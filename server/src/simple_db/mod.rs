@@ -11,6 +11,8 @@ mod filter;
 mod gate;
 mod handlers;
 mod limits;
+#[cfg(test)]
+mod properties;
 mod record;
 mod render;
 mod sort_key;

@@ -136,8 +136,9 @@ impl Table {
         Ok(())
     }
 
-    pub fn mark_sorts_ready(&mut self) {
-        self.sorts.iter_mut().for_each(|sort| sort.is_ready = true);
+    /// Marks the sorts that were added up to `generation`, and none that came later.
+    pub fn mark_sorts_ready(&mut self, generation: u64) {
+        self.sorts.iter_mut().for_each(|sort| sort.is_ready |= sort.id / INDEXES as u64 <= generation);
     }
 
     pub fn is_building(&self) -> bool {

@@ -146,3 +146,36 @@ impl<S: Service> Endpoint<S> {
 fn no_such_route() -> Response {
     StatusCode::NOT_FOUND.into_response()
 }
+
+#[cfg(test)]
+mod tests {
+    use bythebook_spec::Spec;
+
+    use super::*;
+    use crate::keys::Keys;
+    use crate::simple_env::SimpleEnv;
+    use crate::store::Store;
+
+    fn mount_with(edit: impl FnOnce(&mut Spec)) -> std::result::Result<(), String> {
+        let all: Vec<_> = Builtin::ALL.iter().map(|builtin| builtin.contract()).collect();
+        let platform = Arc::new(Platform::new(Store::unreachable(), Keys::new("key"), &all).unwrap());
+        let builtin = Builtin::named(SimpleEnv::NAME).unwrap();
+        let mut spec = builtin.spec();
+        edit(&mut spec);
+        mount(&platform, &[Contract::new(spec, &builtin.overlay())], |contract| SimpleEnv::new(&platform, contract))
+            .map(drop)
+            .map_err(|error| error.to_string())
+    }
+
+    #[test]
+    fn routes_handlers_and_limits_have_to_match_the_spec() {
+        assert_eq!(mount_with(|_| {}), Ok(()));
+        assert!(
+            mount_with(|spec| spec.routes[0].path = "/renamed".into())
+                .unwrap_err()
+                .contains("POST /renamed has no handler")
+        );
+        assert!(mount_with(|spec| drop(spec.routes.remove(0))).unwrap_err().contains("handlers have no route"));
+        assert!(mount_with(|spec| spec.limits.clear()).unwrap_err().contains("lacks a limit"));
+    }
+}

@@ -25,6 +25,16 @@ async fn a_database(world: &mut World, app: String) -> Result {
     ensure_database(world, &place).await
 }
 
+#[given(regex = r"^(\d+|\$\{.+\}) apps with a database each$")]
+async fn many_databases(world: &mut World, count: String) -> Result {
+    let mut calls = Vec::new();
+    for index in 1..=world.render_number(&count).await? {
+        let app = world.new_app(&format!("app{index}"), OWNER, "public").await?;
+        calls.push(Call::by_owner("apps/create").on(APP, &app));
+    }
+    world.must_all(calls).await
+}
+
 #[given(regex = r#"^a table "(\w+)"(?: in (another app|the app "\w+"))? with (.+?)(?: and (\{.*))?$"#)]
 async fn a_table(world: &mut World, name: String, app: String, columns: String, settings: String) -> Result {
     let mut declared = Vec::new();

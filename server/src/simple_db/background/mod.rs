@@ -70,7 +70,7 @@ impl Worker for SimpleDb {
         async move {
             match job.task()? {
                 Task::Purge { app, database } => self.purge(account, app, database).await?,
-                Task::Reindex { table, .. } => self.reindex(account, &table, at_ms).await?,
+                Task::Reindex { table, generation } => self.reindex(account, &table, generation, at_ms).await?,
                 Task::DeleteBlobs(blobs) => {
                     for blob in &blobs {
                         self.blobs.delete(blob).await?;

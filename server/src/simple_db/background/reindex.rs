@@ -9,33 +9,39 @@ use crate::platform::Account;
 use crate::simple_db::SimpleDb;
 use crate::simple_db::record::Record;
 use crate::simple_db::storage::records;
-use crate::simple_db::table::Table;
 use crate::store::Query;
 
 /// Few enough that a page rarely meets a write.
 const RECORDS_PER_COMMIT: usize = 25;
 
 impl SimpleDb {
-    pub(super) async fn reindex(&self, account: &Account, address: &TableAddress, at_ms: u64) -> Result {
-        let Some(table) = self.table_at(account, address).await? else { return Ok(()) };
-        let mut rest = Some(records::all(table.id));
+    pub(super) async fn reindex(
+        &self,
+        account: &Account,
+        address: &TableAddress,
+        generation: u64,
+        at_ms: u64,
+    ) -> Result {
+        let mut rest = Some(records::all(address.id));
         while let Some(query) = rest {
             rest = retry(MAX_ATTEMPTS, || self.reindex_page(account, address, query.clone())).await?;
         }
         self.platform.review_allowance(account.id, at_ms).await?;
-        self.mark_ready(account, &table).await
+        self.mark_ready(account, address, generation).await
     }
 
-    /// Marks the sorts that `filled` had, and none that was added since.
-    pub(in crate::simple_db) async fn mark_ready(&self, account: &Account, filled: &Table) -> Result {
-        let ids = filled.sort_ids();
+    pub(in crate::simple_db) async fn mark_ready(
+        &self,
+        account: &Account,
+        address: &TableAddress,
+        generation: u64,
+    ) -> Result {
         retry(MAX_ATTEMPTS, || async {
-            let Some(stored) = self.table_at(account, &filled.address()).await?.filter(|table| table.is_building())
-            else {
+            let Some(stored) = self.table_at(account, address).await?.filter(|table| table.is_building()) else {
                 return Ok(());
             };
             let mut table = stored.value.clone();
-            table.sorts.iter_mut().for_each(|sort| sort.is_ready |= ids.contains(&sort.id));
+            table.mark_sorts_ready(generation);
             self.platform.store_for(account).commit(vec![stored.replace(&table)?]).await
         })
         .await

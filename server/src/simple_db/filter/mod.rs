@@ -17,7 +17,8 @@ pub enum Condition<'a> {
     All(Vec<Self>),
     Any(Vec<Self>),
     Not(Box<Self>),
-    Is(Field<'a>, Test),
+    /// Boxed, since the parser's stack frames hold many conditions for each level of nesting.
+    Is(Field<'a>, Box<Test>),
 }
 
 /// No operand is null, so a null cell fails every test but `Ne` and `Null`.
@@ -37,6 +38,15 @@ pub enum Test {
 }
 
 impl Condition<'_> {
+    /// A lone part stands for itself, so a tree is never deeper than it has operators.
+    fn all(parts: Vec<Self>) -> Self {
+        <[Self; 1]>::try_from(parts).map_or_else(Self::All, |[only]| only)
+    }
+
+    fn any(parts: Vec<Self>) -> Self {
+        <[Self; 1]>::try_from(parts).map_or_else(Self::Any, |[only]| only)
+    }
+
     pub fn holds(&self, record: &Record) -> bool {
         match self {
             Self::All(parts) => parts.iter().all(|part| part.holds(record)),

@@ -51,8 +51,8 @@ impl<'a> Parser<'a> {
         let mut parts = Vec::new();
         for (name, raw) in &object.0 {
             match name.as_str() {
-                "and" => parts.push(Condition::All(self.list(name, raw, depth)?)),
-                "or" => parts.push(Condition::Any(self.list(name, raw, depth)?)),
+                "and" => parts.push(Condition::all(self.list(name, raw, depth)?)),
+                "or" => parts.push(Condition::any(self.list(name, raw, depth)?)),
                 "not" => {
                     self.spend(1, JOIN_BYTES)?;
                     parts.push(Condition::Not(Box::new(self.nested(raw, depth)?)));
@@ -68,7 +68,12 @@ impl<'a> Parser<'a> {
         let items =
             items.ok_or_else(|| Error::bad_request(format!("`{word}` takes an array of at least one condition")))?;
         self.join(items.len())?;
-        items.into_iter().map(|item| self.nested(item, depth)).collect()
+        // A loop, since iterator adapters would add a dozen stack frames to each level of nesting.
+        let mut parts = Vec::new();
+        for item in items {
+            parts.push(self.nested(item, depth)?);
+        }
+        Ok(parts)
     }
 
     fn nested(&mut self, raw: &RawValue, depth: usize) -> Result<Condition<'a>> {
@@ -81,7 +86,7 @@ impl<'a> Parser<'a> {
             depth + 1,
         )?;
         self.join(parts.len())?;
-        Ok(Condition::All(parts))
+        Ok(Condition::all(parts))
     }
 
     fn tests(&mut self, name: &str, raw: &RawValue) -> Result<Vec<Condition<'a>>> {
@@ -91,7 +96,7 @@ impl<'a> Parser<'a> {
         operators
             .0
             .iter()
-            .map(|(operator, operand)| Ok(Condition::Is(field, self.test(field, operator, operand)?)))
+            .map(|(operator, operand)| Ok(Condition::Is(field, self.test(field, operator, operand)?.into())))
             .collect()
     }
 
@@ -99,15 +104,11 @@ impl<'a> Parser<'a> {
         let field = if name == SUBMITTER { self.submitter()? } else { Field::Column(self.table.column(name)?) };
         let test = self.test(field, "eq", raw)?;
         if name != SUBMITTER {
-            return Ok(Condition::Is(field, test));
+            return Ok(Condition::Is(field, test.into()));
         }
         let id = parse::<String>(raw).and_then(|text| text.parse::<uuid::fmt::Hyphenated>().ok()).map(Uuid::from);
-        Ok(Condition::Is(
-            field,
-            Test::Eq(
-                id.ok_or_else(|| Error::bad_request(format!("`{SUBMITTER}` takes a user id")))?.to_string().into(),
-            ),
-        ))
+        let id = id.ok_or_else(|| Error::bad_request(format!("`{SUBMITTER}` takes a user id")))?;
+        Ok(Condition::Is(field, Test::Eq(id.to_string().into()).into()))
     }
 
     fn submitter(&self) -> Result<Field<'a>> {

@@ -104,7 +104,7 @@ fn described(body: &Object<'_>, access: Access, limits: &Limits) -> Result<Table
     table::require_sort_list(&sorts, limits)?;
     let mut table = Table { name, columns, access, ..Table::default() };
     table.set_sorts(&sorts)?;
-    table.mark_sorts_ready();
+    table.mark_sorts_ready(table.sorts_generation);
     Ok(table)
 }
 

@@ -1,0 +1,67 @@
+//! The embedded storage host.
+
+use std::path::Path;
+
+use serde_json::json;
+
+use crate::rig::{Rig, client, on_disk, send, text};
+
+fn files_in(folder: &Path) -> usize {
+    let entries = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    entries.map(|path| if path.is_dir() { files_in(&path) } else { 1 }).sum()
+}
+
+#[tokio::test]
+async fn nothing_stays_on_disk_of_a_file_that_is_gone() {
+    let folder = tempfile::tempdir().unwrap();
+    let rig = Rig::with(on_disk(folder.path())).await;
+    let db = rig.db("f: file", json!({})).await;
+    let table = db.table();
+    let (attached, _abandoned) = (table.upload("kept").await, table.upload("never attached").await);
+    table.create(json!({"f": {"upload": attached["upload_id"]}})).await;
+    db.owner.ok("/delete", json!({})).await;
+    // The link still works, and brings the deleted bytes back.
+    assert_eq!(
+        send(client().put(text(&attached["upload_url"])).header("content-type", "text/plain").body("late"))
+            .await
+            .status,
+        200
+    );
+    assert!(files_in(&folder.path().join("files")) > 0);
+    rig.advance(&db.user, 2 * 3_600_000).await;
+    assert_eq!(files_in(&folder.path().join("files")), 0);
+}
+
+#[tokio::test]
+async fn an_upload_link_takes_its_own_type_and_cannot_copy_another_file() {
+    let rig = Rig::start().await;
+    let table = rig.db("f: file", json!({})).await.table();
+    let (secret, own) =
+        (text(&table.upload("secret").await["upload_url"]), text(&table.upload("own").await["upload_url"]));
+    assert_eq!(send(client().put(&own).header("content-type", "text/html").body("x")).await.status, 403);
+    let source = reqwest::Url::parse(&secret).unwrap().path().to_owned();
+    assert_eq!(
+        send(client().put(&own).header("content-type", "text/plain").header("x-amz-copy-source", source)).await.status,
+        403
+    );
+}
+
+#[tokio::test]
+async fn an_empty_file_attaches_and_a_replacement_needs_only_the_difference() {
+    let rig = Rig::start().await;
+    let db = rig.db("f: file", json!({})).await;
+    let table = db.table();
+    table.create(json!({"f": {"upload": table.upload("").await["upload_id"]}})).await;
+    let record = table.create(json!({"f": {"upload": table.upload("12345").await["upload_id"]}})).await;
+    rig.set_account(&db.user, json!({"storage_allowance_bytes": rig.usage(&db.user).await + 1})).await;
+    table
+        .ok(
+            &format!("{record}/update"),
+            json!({"fields": {"f": {"upload": table.upload("123456").await["upload_id"]}}}),
+        )
+        .await;
+    assert_eq!(
+        table.post("/files/f/upload/start", json!({"content_type": "text/plain; charset=utf-8"})).await.status,
+        400
+    );
+}

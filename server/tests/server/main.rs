@@ -1,0 +1,15 @@
+//! What the reference server does beyond the manuals: its choices where they are silent, restarts,
+//! encryption, escaping and CORS. What the manuals promise is tested by the suite.
+
+#![allow(clippy::unwrap_used, reason = "clippy sees only #[test] functions as tests")]
+
+mod browsers;
+mod choices;
+mod control;
+mod env_choices;
+mod files;
+mod hostile_input;
+mod lists;
+mod raw_store;
+mod restarts;
+mod rig;
