@@ -5,11 +5,8 @@ use std::collections::BTreeMap;
 use jsonschema::Validator;
 use serde_json::{Value, json};
 
-use crate::overlay::{Selector, Take};
-use crate::{Dimension, Example, Limit, Overlay, Quantity, Route, Spec};
-
-/// Patterns are probed up to this length; one that matches more has no longest match.
-const LONGEST_PROBE: usize = 4096;
+use crate::joined::{self, Schemas};
+use crate::{Example, Overlay, Route, Spec};
 
 /// A spec, with the schemas and the named limit values of its overlay.
 #[derive(Debug)]
@@ -34,17 +31,13 @@ pub struct LimitValue {
 
 impl Contract {
     pub fn new(spec: Spec, overlay: &Overlay) -> Self {
-        let mut contract = Self {
-            spec,
-            answers: BTreeMap::new(),
-            error: None,
-            errors: BTreeMap::new(),
-            limits: BTreeMap::new(),
-            problems: Vec::new(),
-        };
-        contract.join_schemas(overlay);
-        contract.join_limits(overlay);
-        contract.try_examples();
+        let mut problems = Vec::new();
+        let limits = joined::limit_values(&spec, overlay, &mut problems);
+        let schemas = Schemas::join(&spec, overlay, &limits, &mut problems);
+        let mut contract =
+            Self { spec, answers: BTreeMap::new(), error: None, errors: BTreeMap::new(), limits, problems };
+        contract.compile_schemas(&schemas);
+        contract.try_examples(&schemas);
         contract
     }
 
@@ -75,60 +68,39 @@ impl Contract {
         first_fault(self.error.iter().chain(self.errors.get(code)), body, |_| false)
     }
 
-    fn join_schemas(&mut self, overlay: &Overlay) {
-        for (name, schema) in &overlay.answers {
-            let Some(signature) = self.spec.route(name).map(Route::signature) else {
-                self.problems.push(format!("the overlay has a schema for `{name}`, which names no single route"));
-                continue;
-            };
-            if let Some(validator) = self.compile(name, schema, overlay) {
-                self.answers.insert(signature, validator);
-            }
-        }
-        self.error = overlay.error.as_ref().and_then(|schema| self.compile("error", schema, overlay));
-        for (code, schema) in &overlay.errors {
-            let mut rows = self.spec.routes.iter().flat_map(|route| &route.errors).chain(&self.spec.errors);
-            if !rows.any(|row| row.code.as_ref() == Some(code)) {
-                self.problems
-                    .push(format!("the overlay has a schema for the code `{code}`, which no error table lists"));
-            } else if let Some(validator) = self.compile(code, schema, overlay) {
-                self.errors.insert(code.clone(), validator);
-            }
-        }
+    fn compile_schemas(&mut self, schemas: &Schemas) {
+        self.answers = self.compile_each(&schemas.answers, schemas);
+        self.error = schemas.error.as_ref().and_then(|schema| self.compile("error", schema, schemas));
+        self.errors = self.compile_each(&schemas.errors, schemas);
+        // Nothing is validated against these here, but a fault in one must not reach an export.
+        self.compile_each(&schemas.parameters, schemas);
     }
 
-    fn compile(&mut self, name: &str, schema: &Value, overlay: &Overlay) -> Option<Validator> {
-        jsonschema::validator_for(&json!({"$defs": overlay.definitions, "allOf": [schema]}))
+    fn compile_each(&mut self, named: &BTreeMap<String, Value>, schemas: &Schemas) -> BTreeMap<String, Validator> {
+        named.iter().filter_map(|(name, schema)| Some((name.clone(), self.compile(name, schema, schemas)?))).collect()
+    }
+
+    fn compile(&mut self, name: &str, schema: &Value, schemas: &Schemas) -> Option<Validator> {
+        jsonschema::validator_for(&json!({"$defs": schemas.definitions, "allOf": [schema]}))
             .map_err(|error| self.problems.push(format!("the overlay's schema for `{name}` is not valid: {error}")))
             .ok()
     }
 
-    fn join_limits(&mut self, overlay: &Overlay) {
-        for (name, selector) in &overlay.limits {
-            let limit = self.spec.limits.iter().find(|limit| limit.id == selector.limit);
-            match limit.and_then(|limit| select(limit, selector)) {
-                Some(value) => {
-                    self.limits.insert(name.clone(), LimitValue { limit: selector.limit.clone(), value });
-                }
-                None => self
-                    .problems
-                    .push(format!("the overlay's `{name}` matches no value of a limit `{}`", selector.limit)),
-            }
+    fn try_examples(&mut self, schemas: &Schemas) {
+        let bodies = schemas.requests.iter().map(|(route, body)| (route.clone(), body.schema.clone())).collect();
+        let requests = self.compile_each(&bodies, schemas);
+        let mut rejected = Vec::new();
+        for route in &self.spec.routes {
+            let signature = route.signature();
+            let sent =
+                |example: &Example| first_fault(requests.get(&signature), example.json.as_ref()?, is_placeholder);
+            let faults = (route.examples.iter().map(|example| (example, sent(example))))
+                .chain(route.response.examples.iter().map(|example| (example, self.example_fault(route, example))));
+            rejected.extend(faults.filter_map(|(example, fault)| {
+                let line = example.source.line;
+                Some(format!("the overlay rejects the example of {signature} at line {line}: {}", fault?))
+            }));
         }
-    }
-
-    fn try_examples(&mut self) {
-        let rejected: Vec<String> = (self.spec.routes.iter())
-            .flat_map(|route| route.response.examples.iter().map(move |example| (route, example)))
-            .filter_map(|(route, example)| {
-                let fault = self.example_fault(route, example)?;
-                Some(format!(
-                    "the overlay rejects the example of {} at line {}: {fault}",
-                    route.signature(),
-                    example.source.line
-                ))
-            })
-            .collect();
         self.problems.extend(rejected);
     }
 
@@ -164,37 +136,6 @@ fn is_placeholder(value: &Value) -> bool {
     }
 }
 
-fn select(limit: &Limit, selector: &Selector) -> Option<Value> {
-    let quantity = |dimension| {
-        let fits = |quantity: &&Quantity| quantity.dimension() == dimension && quantity.role == selector.role;
-        limit.quantities.iter().filter(fits).nth(selector.nth)
-    };
-    let pattern = || limit.patterns.get(selector.nth);
-    Some(match selector.take {
-        Take::Count => quantity(Dimension::Count)?.high().into(),
-        Take::Size => quantity(Dimension::Size)?.high().into(),
-        Take::DecimalSize => quantity(Dimension::Size)?.low().into(),
-        Take::Time => quantity(Dimension::Time)?.high().into(),
-        Take::Pattern => pattern()?.as_str().into(),
-        Take::LongestMatch => longest_match(pattern()?)?.into(),
-        Take::Alphabet => alphabet(pattern()?).into(),
-    })
-}
-
-fn longest_match(pattern: &str) -> Option<usize> {
-    let regex = regex::Regex::new(pattern).ok()?;
-    let probe = "a".repeat(LONGEST_PROBE);
-    (1..=LONGEST_PROBE).rev().find(|&length| regex.is_match(&probe[..length])).filter(|&length| length < LONGEST_PROBE)
-}
-
-fn alphabet(list: &str) -> String {
-    let expand = |item: &str| match item.chars().collect::<Vec<_>>()[..] {
-        [first, '–' | '-', last] => (first..=last).collect(),
-        _ => item.to_owned(),
-    };
-    list.split_whitespace().map(expand).collect()
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -203,7 +144,9 @@ mod tests {
         let at = json!({"line": 7, "column": 1});
         let spec = json!({
             "format_version": 1, "service": "s", "base_url": null, "errors": [], "recipes": [],
-            "routes": [{"method": "POST", "path": "/things/get", "errors": [], "response": {
+            "routes": [{"method": "POST", "path": "/things/{id}/get", "errors": [],
+                "request_fields": [{"name": "n", "required": null, "description": "", "source": at}],
+                "examples": [{"language": "json", "text": "", "json": {"n": 6}, "source": at}], "response": {
                 "status": 200, "fields": [], "source": at,
                 "examples": [{"language": "json", "text": "", "json": example, "source": at}]}}],
             "limits": [{"id": "body", "label": "Body", "value": "", "statuses": [], "source": at,
@@ -240,5 +183,30 @@ mod tests {
         let overlay = json!({"answers": {"things/get": {"properties": {"id": {"pattern": "^[0-9]+$"}}}}});
         assert!(contract(overlay.clone(), json!({"id": "<id>"})).problems().is_empty());
         assert!(contract(overlay, json!({"id": "abc"})).problems()[0].contains("line 7"));
+    }
+
+    #[test]
+    fn a_request_example_is_tried_against_the_limit_that_its_schema_names() {
+        let problems = |take: &str| {
+            let schema = json!({"properties": {"n": {"maximum": {"$limit": "x"}}}});
+            let overlay = json!({"requests": {"get": {"required": true, "schema": schema}},
+                                 "limits": {"x": {"limit": "body", "take": take}}});
+            contract(overlay, json!({})).problems().to_vec()
+        };
+        assert!(problems("size").is_empty());
+        assert!(problems("count")[0].contains("maximum of 5"));
+    }
+
+    #[test]
+    fn an_unknown_parameter_field_or_limit_name_is_a_problem() {
+        let overlay = json!({
+            "parameters": {"id": {"maxLength": {"$limit": "lost"}}, "gone": {}},
+            "requests": {"get": {"required": true, "schema": {"properties": {"n": {}, "extra": {}}}}},
+        });
+        let contract = contract(overlay, json!({}));
+        assert_eq!(contract.problems().len(), 3);
+        for name in ["`lost`", "`gone`", "`extra`"] {
+            assert!(contract.problems().iter().any(|problem| problem.contains(name)), "{name}");
+        }
     }
 }

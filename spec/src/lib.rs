@@ -5,16 +5,19 @@
 
 mod builtin;
 mod contract;
+mod joined;
 mod limit;
 mod model;
 mod overlay;
 mod recipe;
 mod schema;
+mod selector;
 
 pub use builtin::Builtin;
 pub use contract::{Contract, LimitValue};
+pub use joined::Schemas;
 pub use limit::{Dimension, Limit, Quantity, Role};
-pub use model::{ErrorRow, Example, Field, Position, Response, Route, SideRoute, Spec, slug};
-pub use overlay::Overlay;
+pub use model::{ErrorRow, Example, Field, Location, Position, Response, Route, SideRoute, Spec, slug};
+pub use overlay::{Overlay, RequestBody};
 pub use recipe::{Recipe, Setting};
 pub use schema::{FormatError, overlay_schema, spec_schema};

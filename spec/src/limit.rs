@@ -58,12 +58,12 @@ impl Quantity {
     }
 
     /// The value in bytes, milliseconds or items, with a KB read as 1,024 bytes.
-    pub(crate) fn high(&self) -> u64 {
+    pub fn high(&self) -> u64 {
         self.value.saturating_mul(self.scale().2)
     }
 
     /// The same, with a KB read as 1,000 bytes.
-    pub(crate) fn low(&self) -> u64 {
+    pub fn low(&self) -> u64 {
         self.value.saturating_mul(self.scale().1)
     }
 

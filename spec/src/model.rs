@@ -16,7 +16,7 @@ pub struct Spec {
     pub service: String,
     /// The address that the README gives. Nothing ever contacts it.
     pub base_url: Option<String>,
-    /// The routes of route tables and route headings, in the README's order.
+    /// The routes of route tables, then those that have only a heading, in the README's order.
     pub routes: Vec<Route>,
     /// Routes that only the notes mention.
     #[serde(default)]
@@ -45,6 +45,9 @@ pub struct Route {
     pub method: String,
     /// With parameters written `{name}`.
     pub path: String,
+    /// Taken from prose or code, because the README has no route table and no route heading.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub inferred: bool,
     #[serde(default)]
     pub purpose: String,
     /// Who may call, from the route table.
@@ -73,8 +76,25 @@ pub struct Field {
     pub name: String,
     /// `null` where the README does not say.
     pub required: Option<bool>,
+    /// The JSON type that the README states: `string`, `number`, `integer`, `boolean`, `array` or `object`.
+    #[serde(default, rename = "type", skip_serializing_if = "Option::is_none")]
+    pub json_type: Option<String>,
+    /// Absent where the README does not say.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub location: Option<Location>,
     pub description: String,
     pub source: Position,
+}
+
+/// The part of a request that carries a field.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Location {
+    Path,
+    Query,
+    Header,
+    Body,
 }
 
 /// A code block.

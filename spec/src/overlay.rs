@@ -6,15 +6,27 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use crate::Role;
+use crate::selector::Selector;
 
 /// Additions to a spec. An overlay restates no status, limit value or recipe.
+///
+/// In a schema, `{"$limit": NAME}` stands for a value of `limits`, and `{"$alphabet": NAME}` for
+/// the pattern of strings made of that value's characters.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Overlay {
     /// Schemas that the others refer to as `#/$defs/NAME`.
     #[serde(default, rename = "$defs")]
     pub(crate) definitions: Map<String, Value>,
+    /// The JSON Schema of each path parameter, by its name.
+    #[serde(default)]
+    pub(crate) parameters: BTreeMap<String, Value>,
+    /// The JSON body of each route that takes one, by route name.
+    #[serde(default)]
+    pub(crate) requests: BTreeMap<String, RequestBody>,
+    /// The media types of text in which an answer may come instead of JSON.
+    #[serde(default)]
+    pub(crate) text_forms: Vec<String>,
     /// The JSON Schema of each route's JSON success, by route name.
     #[serde(default)]
     pub(crate) answers: BTreeMap<String, Value>,
@@ -29,35 +41,12 @@ pub struct Overlay {
     pub(crate) limits: BTreeMap<String, Selector>,
 }
 
-/// Points at one value of one limit.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct Selector {
-    /// The limit's id.
-    pub limit: String,
-    pub take: Take,
-    #[serde(default)]
-    pub role: Role,
-    /// Which of several that fit, from 0.
-    #[serde(default)]
-    pub nth: usize,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum Take {
-    /// A number with no unit.
-    Count,
-    /// Bytes, with a KB read as 1,024.
-    Size,
-    /// Bytes, with a KB read as 1,000.
-    DecimalSize,
-    /// Milliseconds.
-    Time,
-    /// A regular expression.
-    Pattern,
-    /// The length of the longest run of `a` that the regular expression matches.
-    LongestMatch,
-    /// Every character of a list of characters and ranges.
-    Alphabet,
+#[non_exhaustive]
+pub struct RequestBody {
+    /// Whether a request must have a body.
+    pub required: bool,
+    /// A JSON Schema. Which fields are required is the README's to say.
+    pub schema: Value,
 }
