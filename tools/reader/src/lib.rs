@@ -1,7 +1,9 @@
 //! Reads an HTTP service's README into a [`Spec`].
 //!
 //! The `markdown` module turns text, however it was saved, into blocks with positions. The
-//! `extract` module finds the contract in those blocks. Neither knows any particular service.
+//! `extract` module finds the contract in those blocks. On top of them, [`lint`] finds a README's
+//! own faults, [`diff`] compares two specs and [`openapi`] exports one. None knows any particular
+//! service.
 
 /// A regular expression that is compiled once.
 macro_rules! regex {
@@ -13,13 +15,20 @@ macro_rules! regex {
 }
 
 mod diagnostic;
+mod diff;
 mod extract;
+mod lint;
 mod markdown;
+mod openapi;
 
 use bythebook_spec::Spec;
 
 use diagnostic::Diagnostics;
 pub use diagnostic::{Diagnostic, Severity};
+pub use diff::{Change, Impact, Subject, diff};
+use extract::Listing;
+use markdown::Document;
+pub use openapi::openapi;
 
 /// The size of the largest README that [`read`] accepts.
 pub const MAX_BYTES: usize = 4 << 20;
@@ -46,20 +55,40 @@ pub enum ReadError {
     TooLarge { bytes: usize },
     #[error("its lists and quotes at line {line} are over the nesting limit of {MAX_NESTING} levels")]
     TooDeep { line: usize },
-    #[error("it has no routes: expected a table row or a heading with a method and a path, such as `GET /things`")]
+    #[error("it has no routes: expected a method and a path, such as `GET /things`")]
     NoRoutes,
 }
 
 /// Reads the text of a README.
 pub fn read(text: &str) -> Result<Reading, ReadError> {
+    let mut diagnostics = Diagnostics::default();
+    let Parsed { spec, .. } = parse(text, &mut diagnostics)?;
+    Ok(Reading { spec, diagnostics: diagnostics.in_file_order() })
+}
+
+/// The faults of a README itself, with all that [`read`] has to say, in the order of the file.
+pub fn lint(text: &str) -> Result<Vec<Diagnostic>, ReadError> {
+    let mut diagnostics = Diagnostics::default();
+    let parsed = parse(text, &mut diagnostics)?;
+    lint::check(text, &parsed, &mut diagnostics);
+    Ok(diagnostics.in_file_order())
+}
+
+struct Parsed {
+    document: Document,
+    spec: Spec,
+    /// One for each of the spec's routes.
+    listings: Vec<Listing>,
+}
+
+fn parse(text: &str, diagnostics: &mut Diagnostics) -> Result<Parsed, ReadError> {
     if text.len() > MAX_BYTES {
         return Err(ReadError::TooLarge { bytes: text.len() });
     }
-    let mut diagnostics = Diagnostics::default();
-    let document = markdown::parse(text, &mut diagnostics)?;
-    let spec = extract::spec(&document, &mut diagnostics);
+    let document = markdown::parse(text, diagnostics)?;
+    let (spec, listings) = extract::spec(&document, diagnostics);
     if spec.routes.is_empty() {
         return Err(ReadError::NoRoutes);
     }
-    Ok(Reading { spec, diagnostics: diagnostics.in_file_order() })
+    Ok(Parsed { document, spec, listings })
 }

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use crate::markdown::{Cell, Table};
+use crate::markdown::{Cell, Row, Table};
 
 impl Table {
     pub fn columns_except(&self, taken: &[usize]) -> impl Iterator<Item = usize> {
@@ -17,14 +17,17 @@ impl Table {
         self.cells(column).filter(|cell| fits(cell)).count()
     }
 
-    /// The first of the columns in which most cells fit, if at least half of its filled cells do.
-    /// The rest are faulty rows, which must not hide the table.
+    /// Whether at least half of the filled cells fit. The rest are faulty rows, which must not hide the table.
+    pub fn holds(&self, column: usize, fits: impl Fn(&Cell) -> bool) -> bool {
+        let count = self.count(column, fits);
+        let is_filled = |row: &&Row| !row.cells[column].text.is_empty() && !row.is_title();
+        count > 0 && 2 * count >= self.rows.iter().filter(is_filled).count()
+    }
+
+    /// Of the columns that hold such cells, the first with the most.
     pub fn column_of(&self, taken: &[usize], fits: impl Fn(&Cell) -> bool) -> Option<usize> {
-        self.columns_except(taken)
-            .map(|column| (column, self.count(column, &fits)))
-            .filter(|&(column, count)| count > 0 && 2 * count >= self.count(column, |cell| !cell.text.is_empty()))
-            .min_by_key(|&(_, count)| Reverse(count))
-            .map(|(column, _)| column)
+        let holding = self.columns_except(taken).filter(|&column| self.holds(column, &fits));
+        holding.min_by_key(|&column| Reverse(self.count(column, &fits)))
     }
 
     pub fn column_headed(&self, taken: &[usize], words: &[&str]) -> Option<usize> {
@@ -34,6 +37,13 @@ impl Table {
     pub fn wordiest_column(&self, taken: &[usize]) -> Option<usize> {
         let length = |column| self.cells(column).map(|cell| cell.plain.len()).sum::<usize>();
         self.columns_except(taken).min_by_key(|&column| Reverse(length(column)))
+    }
+}
+
+impl Row {
+    /// One filled cell and no more, as above a group of rows.
+    pub fn is_title(&self) -> bool {
+        self.cells.len() > 1 && self.cells.iter().filter(|cell| !cell.text.is_empty()).nth(1).is_none()
     }
 }
 

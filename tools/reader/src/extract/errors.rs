@@ -6,14 +6,15 @@ use std::collections::hash_map::Entry;
 use bythebook_spec::ErrorRow;
 
 use super::causes;
+use super::columns::mentions;
 use crate::diagnostic::{Diagnostics, quoted};
 use crate::markdown::inline::is_dash;
 use crate::markdown::{Cell, Row, Table};
 
-const FIRST_ERROR_STATUS: u16 = 400;
+pub const FIRST_ERROR_STATUS: u16 = 400;
 
-/// Codes that share a row each get a copy of its causes, so their number is bounded.
-const MAX_CODES: usize = 16;
+/// Statuses and codes that share a row each get a copy of its causes, so their number is bounded.
+const MAX_CODES: usize = 12;
 
 pub struct ErrorColumns {
     status: usize,
@@ -23,21 +24,23 @@ pub struct ErrorColumns {
 
 impl ErrorColumns {
     pub fn find(table: &Table) -> Option<Self> {
-        let column = table.column_of(&[], |cell| status(cell).is_some())?;
-        table.cells(column).filter_map(status).find(|&status| status >= FIRST_ERROR_STATUS)?;
-        let code = table.column_of(&[column], looks_like_codes).or_else(|| table.column_headed(&[column], &["code"]));
+        let column = table.column_of(&[], |cell| statuses(cell).is_some())?;
+        let has_error = table.cells(column).filter_map(statuses).flatten().any(|status| status >= FIRST_ERROR_STATUS);
+        if !has_error && !mentions(&table.header[column].plain, &["status", "code"]) {
+            return None;
+        }
+        let by_header = || table.column_headed(&[column], &["code"]);
+        let code = table.column_of(&[column], looks_like_codes).or_else(by_header);
         Some(Self { status: column, code, cause: table.wordiest_column(&[&[column], code.as_slice()].concat()) })
     }
 
+    /// The table's rows, those of successes too.
     pub fn read(&self, table: &Table, diagnostics: &mut Diagnostics) -> Vec<ErrorRow> {
         let mut errors = Vec::new();
         for row in &table.rows {
             match self.read_row(row) {
-                Ok(rows) if rows.iter().any(|row| row.status < FIRST_ERROR_STATUS) => {
-                    diagnostics.note(&row.position, "this row is not read: its status is no error");
-                }
                 Ok(rows) => errors.extend(rows),
-                Err(reason) => diagnostics.warn(&row.position, format!("this row is not read: {reason}")),
+                Err(reason) => diagnostics.warn("unread-row", &row.position, format!("this row is not read: {reason}")),
             }
         }
         errors
@@ -45,21 +48,22 @@ impl ErrorColumns {
 
     fn read_row(&self, row: &Row) -> Result<Vec<ErrorRow>, String> {
         let cell = &row.cells[self.status];
+        let statuses = statuses(cell).ok_or_else(|| format!("{} is not an HTTP status", quoted(&cell.plain)))?;
+        let codes = match self.code.map(|column| &row.cells[column]) {
+            Some(cell) if statuses.iter().any(|&status| status >= FIRST_ERROR_STATUS) => {
+                codes(cell).ok_or_else(|| format!("{} is not an error code or a dash", quoted(&cell.plain)))?
+            }
+            _ => vec![regex!("^[0-9]{3} ([a-z]+(?:_[a-z]+)+)$").captures(&cell.plain).map(|found| found[1].to_owned())],
+        };
         let mut error = ErrorRow::default();
-        error.status = status(cell).ok_or_else(|| format!("{} is not an HTTP status", quoted(&cell.plain)))?;
         error.causes = self.cause.map(|column| causes::split(&row.cells[column].text)).unwrap_or_default();
         error.source = row.position.clone();
-
-        let Some(cell) = self.code.map(|column| &row.cells[column]).filter(|cell| !is_dash(&cell.plain)) else {
-            return Ok(vec![error]);
-        };
-        let codes = codes(cell).ok_or_else(|| format!("{} is not an error code or a dash", quoted(&cell.plain)))?;
-        let with_code = |code: &str| {
+        let with = |status: u16, code: &Option<String>| {
             let mut error = error.clone();
-            error.code = Some(code.to_owned());
+            (error.status, error.code) = (status, code.clone());
             error
         };
-        Ok(codes.into_iter().map(with_code).collect())
+        Ok(statuses.iter().flat_map(|&status| codes.iter().map(move |code| with(status, code))).collect())
     }
 }
 
@@ -77,19 +81,41 @@ pub fn merge_repeats(rows: &mut Vec<ErrorRow>) {
     }
 }
 
-/// `404`, or `404 Not Found`.
-fn status(cell: &Cell) -> Option<u16> {
-    regex!("^(?:HTTP )?([1-5][0-9]{2})(?: [A-Z][a-z][A-Za-z -]*| OK)?$").captures(&cell.plain)?[1].parse().ok()
+/// `404`, `404 Not Found`, `404 no_book`, or several of them.
+pub fn statuses(cell: &Cell) -> Option<Vec<u16>> {
+    let one =
+        regex!(r"^(?:HTTP )?([1-5][0-9]{2})(?:(?: [-–—]|:)? \(?(?:[A-Z][a-z][A-Za-z' -]*|OK|[a-z]+(?:_[a-z]+)+)\)?)?$");
+    let parts: Vec<&str> = alternatives(&cell.plain).flat_map(split_bare_statuses).collect();
+    let statuses = parts.iter().map(|part| one.captures(part)?[1].parse().ok());
+    statuses.collect::<Option<_>>().filter(|_| parts.len() <= MAX_CODES)
 }
 
-fn codes(cell: &Cell) -> Option<Vec<&str>> {
-    let codes: Vec<&str> = regex!(" ?/ ?|,? or |, ?").split(&cell.plain).collect();
+fn split_bare_statuses(text: &str) -> Vec<&str> {
+    if text.bytes().all(|byte| byte.is_ascii_digit() || byte == b' ') { text.split(' ').collect() } else { vec![text] }
+}
+
+fn alternatives(text: &str) -> impl Iterator<Item = &str> {
+    regex!(" ?/ ?|,? or |, ?").split(text)
+}
+
+/// A dash gives no code. So does a JSON body that has none.
+fn codes(cell: &Cell) -> Option<Vec<Option<String>>> {
+    if is_dash(&cell.plain) {
+        return Some(vec![None]);
+    }
+    if cell.plain.starts_with('{') {
+        let code = regex!(r#""code" ?: ?"([A-Za-z0-9_.:-]+)""#).captures(&cell.plain);
+        return Some(vec![code.map(|found| found[1].to_owned())]);
+    }
+    let before_remark = cell.plain.split(" (").next().unwrap_or_default();
+    let codes: Vec<&str> = alternatives(before_remark).collect();
     let is_code = |code: &&str| regex!("^[A-Za-z0-9_][A-Za-z0-9_.:-]*$").is_match(code);
-    (codes.len() <= MAX_CODES && codes.iter().all(is_code)).then_some(codes)
+    (codes.len() <= MAX_CODES && codes.iter().all(is_code))
+        .then(|| codes.iter().map(|&code| Some(code.to_owned())).collect())
 }
 
 /// A cause of one word would pass for a code, were the backticks or the underscore not asked for.
 fn looks_like_codes(cell: &Cell) -> bool {
-    let is_marked = cell.text.contains(['`', '_']);
+    let is_marked = cell.text.contains(['`', '_']) && !regex!("^(?:application|text)/").is_match(&cell.plain);
     (is_marked && codes(cell).is_some()) || (!cell.plain.is_empty() && is_dash(&cell.plain))
 }

@@ -25,6 +25,7 @@ pub fn read(blocks: &[Block]) -> Vec<Field> {
                 let mut field = Field::default();
                 field.name = name.to_owned();
                 field.required = own_word.or(rules.required(name)).or(has_default(description).then_some(false));
+                field.json_type = json_type(description).map(str::to_owned);
                 field.description = description.to_owned();
                 field.source = item.position.clone();
                 fields.push(field);
@@ -62,11 +63,30 @@ fn names(head: &str) -> Vec<&str> {
 
 /// The word counts where it opens the description or stands alone in its first sentence:
 /// "both keys required" is about something else.
-fn says_required(description: &str) -> Option<bool> {
+pub fn says_required(description: &str) -> Option<bool> {
     let word = regex!(r"(?i)^[(*_]*(required|optional)(?-u:\b)|[,;(] ?[*_]*(required|optional)[*_]*(?:[,;:.)]|$)");
     let sentence = first_sentence(description);
     let found = word.captures(&sentence)?;
     Some(found.get(1).or(found.get(2))?.as_str().eq_ignore_ascii_case("required"))
+}
+
+/// The type that a text opens with, after any word on whether the field is required.
+pub fn json_type(text: &str) -> Option<&'static str> {
+    let opening = regex!(concat!(
+        r"^(?i-u:[(*_]*(?:required|optional)[*_)]*[,.:]? )?(?i-u:an? )?(?:JSON )?[(*_`]*",
+        r"(?<word>[A-Za-z]+)(?:32|64)?(?<list>\[\])?[*_`]*(?:$|[,.;:()<\[]| (?:or `?null|of |from |\(|[-–—≥]))"
+    ));
+    let found = opening.captures(text)?;
+    let named = match found["word"].to_lowercase().as_str() {
+        "string" | "str" => "string",
+        "number" | "float" | "double" => "number",
+        "integer" | "int" | "long" => "integer",
+        "boolean" | "bool" => "boolean",
+        "array" | "list" => "array",
+        "object" | "map" | "dict" => "object",
+        _ => return None,
+    };
+    Some(if found.name("list").is_some() { "array" } else { named })
 }
 
 fn has_default(description: &str) -> bool {

@@ -5,7 +5,8 @@ use bythebook_spec::slug;
 use crate::markdown::Document;
 
 pub fn base_url(document: &Document) -> Option<String> {
-    let labelled = regex!(r"(?i)base[ _-]?url(?: is)?[^a-z0-9]{0,8}(https?://[^ `<>()\[\]*\x22]+)");
+    let labelled =
+        regex!(r"(?i)(?:base[ _-]?url(?: is)?|URIs are relative to)[^a-z0-9]{0,8}(https?://[^ `<>()\[\]*\x22]+)");
     // The label may be a heading, with the address in the paragraph under it.
     let found = |text: String| Some(labelled.captures(&text)?[1].trim_end_matches(['.', ',', ';', '/']).to_owned());
     let next_texts = document.blocks.iter().skip(1).map(|block| block.text.as_str()).chain([""]);

@@ -33,14 +33,18 @@ impl LimitColumns {
             let mut limit = Limit::default();
             limit.id = slug(&label.plain);
             if limit.id.is_empty() || value.is_empty() {
-                diagnostics.warn(&row.position, "this row is not read: a limit needs a label and a value");
+                diagnostics.warn(
+                    "unread-row",
+                    &row.position,
+                    "this row is not read: a limit needs a label and a value",
+                );
                 continue;
             }
             let quantities = quantities::read(value);
             for number in &quantities.unread {
                 let message =
                     format!("{} is not read: write a whole number, with a known unit or none", quoted(number));
-                diagnostics.warn(&row.position, message);
+                diagnostics.warn("unread-number", &row.position, message);
             }
             limit.label.clone_from(&label.text);
             limit.value.clone_from(value);

@@ -40,7 +40,11 @@ impl RecipeColumns {
         recipe.label = need[..mask_code(need).find([':', ',', '(']).unwrap_or(need.len())].trim().to_owned();
         recipe.id = slug(&recipe.label);
         if recipe.id.is_empty() {
-            diagnostics.warn(&row.position, "this row is not read: a recipe opens with words that name it");
+            diagnostics.warn(
+                "unread-row",
+                &row.position,
+                "this row is not read: a recipe opens with words that name it",
+            );
             return None;
         }
         recipe.need.clone_from(need);
@@ -50,14 +54,18 @@ impl RecipeColumns {
             let cell = &row.cells[*column].text;
             for part in settings::parts(cell) {
                 if let Err(reason) = add_setting(&mut recipe, part, header.as_deref()) {
-                    diagnostics.warn(&row.position, format!("this recipe cannot be tested: {} {reason}", quoted(part)));
+                    diagnostics.warn(
+                        "unread-setting",
+                        &row.position,
+                        format!("this recipe cannot be tested: {} {reason}", quoted(part)),
+                    );
                     recipe.unread.push(part.to_owned());
                 }
             }
             for remark in settings::settings_in_remarks(cell) {
                 let message =
                     format!("{} follows a semicolon, so it is a remark: join settings with commas", quoted(remark));
-                diagnostics.warn(&row.position, message);
+                diagnostics.warn("unread-setting", &row.position, message);
             }
         }
         Some(recipe)

@@ -1,12 +1,14 @@
 //! pulldown-cmark's events, gathered into blocks.
 
+use std::collections::VecDeque;
 use std::ops::Range;
 
 use bythebook_spec::Position;
 use pulldown_cmark::{CodeBlockKind, Event, OffsetIter, Options, Parser, Tag, TagEnd};
 
+use super::html::{self, Element, ElementKind};
 use super::inline::fold;
-use super::{Block, Cell, Kind, Row, Table};
+use super::{Block, Cell, Kind, Row, SUMMARY_LEVEL, Table, plain};
 use crate::{MAX_NESTING, ReadError};
 
 /// Every position holds a copy of its heading, so the copy is bounded.
@@ -14,8 +16,17 @@ const MAX_HEADING_CHARS: usize = 200;
 
 pub fn parse(markdown: &str, locate: &dyn Fn(usize) -> Position) -> Result<Vec<Block>, ReadError> {
     let events = Parser::new_ext(markdown, Options::ENABLE_TABLES).into_offset_iter();
-    let mut builder =
-        Builder { markdown, events, locate, heading: String::new(), blocks: Vec::new(), open_item: None, depth: 0 };
+    let mut builder = Builder {
+        markdown,
+        events,
+        locate,
+        heading: String::new(),
+        blocks: Vec::new(),
+        open_item: None,
+        depth: 0,
+        elements: html::elements(markdown).into(),
+        html_end: 0,
+    };
     while let Some((event, range)) = builder.events.next() {
         match event {
             Event::Start(tag) => builder.start(tag, range)?,
@@ -36,9 +47,13 @@ struct Builder<'a> {
     /// The list item whose own text has not ended yet.
     open_item: Option<usize>,
     depth: usize,
+    /// Those not yet reached.
+    elements: VecDeque<Element>,
+    /// Where the last element ended. One may run on through several of CommonMark's blocks.
+    html_end: usize,
 }
 
-impl Builder<'_> {
+impl<'a> Builder<'a> {
     fn start(&mut self, tag: Tag<'_>, range: Range<usize>) -> Result<(), ReadError> {
         let written = &self.markdown[range.clone()];
         match tag {
@@ -53,22 +68,25 @@ impl Builder<'_> {
                 self.push(Kind::Item { nested: self.depth > 1 }, String::new(), range);
                 self.open_item = Some(self.blocks.len() - 1);
             }
-            Tag::Paragraph | Tag::HtmlBlock if self.open_item.is_none() && !written.starts_with("<!--") => {
+            Tag::HtmlBlock if !written.trim_start().starts_with("<!--") => self.html(range),
+            Tag::Paragraph if self.open_item.is_none() && range.start >= self.html_end => {
                 self.push(Kind::Paragraph, fold(written), range);
             }
             Tag::Heading { level, .. } => {
-                let plain = fold(&self.plain_until(TagEnd::Heading(level)));
+                let plain = plain::from_events(self.until(TagEnd::Heading(level)), written);
                 let text = fold(written.lines().next().unwrap_or_default().trim().trim_matches('#'));
-                let marks = "#".repeat(level as usize);
-                self.heading = format!("{marks} {text}").chars().take(MAX_HEADING_CHARS).collect();
-                self.push(Kind::Heading { level: level as usize, plain }, text, range);
+                self.push_heading(level as usize, plain, text, range);
             }
+            Tag::CodeBlock(CodeBlockKind::Indented) if range.start < self.html_end => {}
             Tag::CodeBlock(kind) => {
                 let language = match &kind {
                     CodeBlockKind::Fenced(info) => info.split_whitespace().next().unwrap_or_default().to_lowercase(),
                     CodeBlockKind::Indented => String::new(),
                 };
-                let content = self.plain_until(TagEnd::CodeBlock);
+                let lines = self.until(TagEnd::CodeBlock);
+                let content = lines
+                    .filter_map(|line| if let Event::Text(text) = line { Some(text.into_string()) } else { None })
+                    .collect();
                 self.push(Kind::Code { language, content }, String::new(), range);
             }
             Tag::Table(_) => {
@@ -78,6 +96,45 @@ impl Builder<'_> {
             _ => {}
         }
         Ok(())
+    }
+
+    fn html(&mut self, block: Range<usize>) {
+        while let Some(element) = self.elements.pop_front_if(|element| element.range.start < block.end) {
+            if element.range.start < block.start.max(self.html_end) {
+                continue;
+            }
+            self.html_text(block.start..element.range.start);
+            self.html_end = element.range.end;
+            let content = &self.markdown[element.content.clone()];
+            match element.kind {
+                ElementKind::Table => {
+                    let table = html::table(content, |offset| self.position(element.content.start + offset));
+                    self.push(Kind::Table(table), String::new(), element.range);
+                }
+                ElementKind::Heading(level) => {
+                    let plain = plain::of(content);
+                    self.push_heading(level, plain.clone(), plain, element.range);
+                }
+                ElementKind::DetailsEnd => self.push(Kind::DetailsEnd, String::new(), element.range),
+            }
+        }
+        self.html_text(block);
+    }
+
+    /// What stands between elements is a paragraph, if it is more than the tags that wrap them.
+    fn html_text(&mut self, range: Range<usize>) {
+        let range = range.start.max(self.html_end)..range.end;
+        let text = fold(self.markdown.get(range.clone()).unwrap_or_default());
+        if self.open_item.is_none() && !regex!("^(?: ?</?(?:details|div|dl|dd|br|p)[^<>]*>)*$").is_match(&text) {
+            self.push(Kind::Paragraph, text, range);
+        }
+    }
+
+    fn push_heading(&mut self, level: usize, plain: String, text: String, range: Range<usize>) {
+        if level < SUMMARY_LEVEL {
+            self.heading = format!("{} {text}", "#".repeat(level)).chars().take(MAX_HEADING_CHARS).collect();
+        }
+        self.push(Kind::Heading { level, plain }, text, range);
     }
 
     fn push(&mut self, kind: Kind, text: String, range: Range<usize>) {
@@ -106,7 +163,7 @@ impl Builder<'_> {
             let written = &self.markdown[range.clone()];
             match event {
                 Event::Start(Tag::TableCell) => {
-                    let plain = fold(&self.plain_until(TagEnd::TableCell));
+                    let plain = plain::from_events(self.until(TagEnd::TableCell), written);
                     cells.push(Cell { text: fold(written).replace("\\|", "|"), plain });
                 }
                 Event::End(TagEnd::TableHead) => table.header = std::mem::take(&mut cells),
@@ -115,7 +172,7 @@ impl Builder<'_> {
                     if cells.iter().any(|cell| !cell.text.is_empty()) {
                         table.rows.push(Row {
                             cells,
-                            written_width: width(written),
+                            written_width: width(written, table.header.len()),
                             position: self.position(range.start),
                         });
                     }
@@ -127,25 +184,17 @@ impl Builder<'_> {
         table
     }
 
-    fn plain_until(&mut self, end: TagEnd) -> String {
-        let mut plain = String::new();
-        for (event, _) in self.events.by_ref() {
-            match event {
-                Event::End(tag) if tag == end => break,
-                Event::Text(text) | Event::Code(text) => plain.push_str(&text),
-                // After a slash, `<name>` is a path parameter.
-                Event::InlineHtml(tag) if plain.ends_with('/') && !tag.starts_with("</") => plain.push_str(&tag),
-                Event::InlineHtml(tag) if tag.starts_with("<br") => plain.push(' '),
-                Event::SoftBreak | Event::HardBreak => plain.push(' '),
-                _ => {}
-            }
-        }
-        plain
+    fn until(&mut self, end: TagEnd) -> impl Iterator<Item = Event<'a>> {
+        self.events.by_ref().map(|(event, _)| event).take_while(move |event| *event != Event::End(end))
     }
 }
 
-fn width(row: &str) -> usize {
+/// In a row with no opening pipe, a last one may close the row or open an empty cell.
+fn width(row: &str, expected: usize) -> usize {
     let row = row.trim().replace("\\|", "");
+    if !row.starts_with('|') && row.split('|').count() == expected {
+        return expected;
+    }
     let row = row.strip_prefix('|').unwrap_or(&row);
     row.strip_suffix('|').unwrap_or(row).split('|').count()
 }

@@ -1,7 +1,9 @@
 //! Text as it was saved, turned into a flat list of blocks that know their place in it.
 
 mod blocks;
+mod html;
 pub mod inline;
+pub mod plain;
 mod restore;
 mod source;
 
@@ -11,11 +13,15 @@ use bythebook_spec::Position;
 
 use crate::ReadError;
 use crate::diagnostic::Diagnostics;
+use restore::Restored;
 use source::Source;
 
+/// The `<summary>` of a collapsible part counts as a heading below all others.
+pub const SUMMARY_LEVEL: usize = 7;
+
 pub struct Document {
-    /// The text with its structure restored, which block ranges point into.
-    markdown: String,
+    source: Source,
+    restored: Restored,
     pub blocks: Vec<Block>,
 }
 
@@ -24,7 +30,8 @@ pub struct Block {
     /// As written, with white space folded and without a list marker. Empty for code and tables.
     pub text: String,
     pub position: Position,
-    range: Range<usize>,
+    /// Into [`Document::markdown`].
+    pub range: Range<usize>,
 }
 
 pub enum Kind {
@@ -33,15 +40,17 @@ pub enum Kind {
     Item { nested: bool },
     Code { language: String, content: String },
     Table(Table),
+    DetailsEnd,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Table {
     pub header: Vec<Cell>,
     /// Those that hold something. Each has as many cells as the header.
     pub rows: Vec<Row>,
 }
 
+#[derive(Clone)]
 pub struct Row {
     pub cells: Vec<Cell>,
     /// How many cells the row had before it was cut or padded to fit the header.
@@ -49,6 +58,7 @@ pub struct Row {
     pub position: Position,
 }
 
+#[derive(Clone, Default)]
 pub struct Cell {
     /// As written, with white space folded and pipes unescaped.
     pub text: String,
@@ -64,18 +74,34 @@ pub fn parse(text: &str, diagnostics: &mut Diagnostics) -> Result<Document, Read
     let restored = restore::restore(source.text());
     if restored.was_collapsed {
         let message = "the file has lost its line breaks: its headings, lists, tables and code blocks were restored";
-        diagnostics.note(&source.position(0), message);
+        diagnostics.note("restored-file", &source.position(0), message);
     }
     let blocks = blocks::parse(&restored.markdown, &|offset| source.position(restored.source_offset(offset)))?;
-    Ok(Document { markdown: restored.markdown, blocks })
+    Ok(Document { source, restored, blocks })
 }
 
 impl Document {
+    /// The text with its structure restored.
+    pub fn markdown(&self) -> &str {
+        &self.restored.markdown
+    }
+
+    pub fn was_collapsed(&self) -> bool {
+        self.restored.was_collapsed
+    }
+
+    /// The place of an offset into the Markdown, which lies in `block`.
+    pub fn position(&self, block: &Block, offset: usize) -> Position {
+        let mut position = self.source.position(self.restored.source_offset(offset));
+        position.heading.clone_from(&block.position.heading);
+        position
+    }
+
     /// The Markdown of consecutive blocks, with white space folded.
     pub fn text_of(&self, blocks: &[Block]) -> String {
         let start = blocks.first().map_or(0, |block| block.range.start);
         let end = blocks.iter().map(|block| block.range.end).max().unwrap_or(0);
-        inline::fold(&self.markdown[start..end])
+        inline::fold(&self.markdown()[start..end])
     }
 }
 
@@ -86,5 +112,16 @@ impl Block {
             Kind::Heading { level, plain } => Some((*level, plain)),
             _ => None,
         }
+    }
+}
+
+impl Cell {
+    /// The lines that HTML breaks it into, without markup.
+    pub fn lines(&self) -> Vec<String> {
+        let line_break = regex!("(?i-u)</?br ?/?>|</(?:p|li|div)>");
+        if !line_break.is_match(&self.text) {
+            return vec![self.plain.clone()];
+        }
+        line_break.split(&self.text).map(plain::of).filter(|line| !line.is_empty()).collect()
     }
 }

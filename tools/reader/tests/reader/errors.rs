@@ -31,6 +31,20 @@ fn columns_are_told_by_their_cells_in_any_order() {
 }
 
 #[test]
+fn a_cell_may_hold_several_statuses_a_body_or_a_remark() {
+    let rows = "| 402 / 403 | `e_f` (+ `id`) | z |\n| 409 | `{\"code\": \"g_h\"}` | z |\n| 410 | `{\"error\": \"gone\"}` | z |";
+    let spec = read_fragment(&format!("{HEAD}{rows}")).spec;
+    assert_eq!(pairs(&spec.errors[2..]), [(402, Some("e_f")), (403, Some("e_f")), (409, Some("g_h")), (410, None)]);
+}
+
+#[test]
+fn a_success_row_in_a_section_gives_the_success_status() {
+    let route =
+        read("## PUT /a\n| Code | Means |\n|-|-|\n| 201 Created | made |\n| 404 | gone |").spec.routes.remove(0);
+    assert_eq!((route.response.status, pairs(&route.errors)), (Some(201), vec![(404, None)]));
+}
+
+#[test]
 fn rows_with_one_status_and_code_become_one() {
     let spec = read_fragment(&format!("{HEAD}| 400 | `a_b` | z |")).spec;
     assert_eq!(spec.errors.len(), 2);
@@ -53,7 +67,7 @@ fn a_faulty_row_is_a_warning_on_its_line() {
 fn rows_outside_a_table_are_a_warning() {
     assert_warnings(&read_fragment(&format!("{HEAD}\nText.\n\n| 404 | `e_f` | z |")), &[(8, "not read")]);
     assert_warnings(&read_fragment("| Status | Code | When |\n|---|---|\n| 400 | `a_b` | x |"), &[(1, "not read")]);
-    assert_warnings(&read_fragment("<table><tr><td>400</td></tr></table>"), &[(1, "HTML table")]);
+    assert_warnings(&read_fragment("<table><tr><td>400</td></tr>"), &[(1, "HTML table")]);
 }
 
 #[test]

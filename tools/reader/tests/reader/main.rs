@@ -1,15 +1,23 @@
-//! The reader, through its public function.
+//! The reader, through its public functions.
 
 mod collapsed;
+mod diff;
 mod errors;
+mod field_tables;
+mod inference;
 mod limits;
+mod lint;
+mod openapi;
 mod properties;
 mod recipes;
 mod refusals;
+mod route_headings;
+mod route_tables;
 mod routes;
 mod saved_forms;
 
 use bythebook_reader::{Reading, Severity};
+use bythebook_spec::Route;
 use serde_json::Value;
 
 /// A README with one of everything.
@@ -22,6 +30,17 @@ fn read(text: &str) -> Reading {
 /// Reads `text` with a route after it, which leaves its line numbers as they are.
 fn read_fragment(text: &str) -> Reading {
     read(&format!("{text}\n\n## GET /x\n"))
+}
+
+fn signatures(text: &str) -> Vec<String> {
+    read(text).spec.routes.iter().map(Route::signature).collect()
+}
+
+/// The sample with the first `old` replaced.
+#[track_caller]
+fn edited(old: &str, new: &str) -> String {
+    assert!(SHELF.contains(old), "the sample has no {old:?}");
+    SHELF.replacen(old, new, 1)
 }
 
 fn collapse(text: &str) -> String {

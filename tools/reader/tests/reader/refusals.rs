@@ -7,7 +7,7 @@ fn refusal(text: &str) -> String {
 #[test]
 fn a_refusal_names_its_cause() {
     assert!(refusal("\u{feff} \n").contains("empty"));
-    assert!(refusal("# Notes\n\nCall `GET /a`.").contains("no routes"));
+    assert!(refusal("# Notes\n\nSend a `GET` first.").contains("no routes"));
     assert!(refusal(&"a".repeat(MAX_BYTES + 1)).contains("size limit"));
 }
 

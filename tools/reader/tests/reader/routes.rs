@@ -1,11 +1,7 @@
 use bythebook_spec::Route;
 use serde_json::json;
 
-use crate::{SHELF, assert_warnings, read, read_fragment};
-
-fn signatures(text: &str) -> Vec<String> {
-    read(text).spec.routes.iter().map(Route::signature).collect()
-}
+use crate::{SHELF, assert_warnings, read, read_fragment, signatures};
 
 fn shelf_route() -> Route {
     read(SHELF).spec.routes.remove(0)

@@ -37,10 +37,11 @@ impl Titles {
     }
 }
 
+/// One or more methods, and a path.
 fn route(words: &[&str]) -> Option<usize> {
-    let [method, path, ..] = words else { return None };
-    let (method, path) = (method.trim_matches(['`', '*']), path.trim_start_matches(['`', '*']));
-    (method.bytes().all(|byte| byte.is_ascii_uppercase()) && path.starts_with('/')).then_some(2)
+    let methods = words.iter().take_while(|word| regex!("^[`*]*[A-Z]+(?:[/|][A-Z]+)*[`*,]*$").is_match(word)).count();
+    let path = words.get(methods)?.trim_start_matches(['`', '*']);
+    (methods > 0 && path.starts_with('/')).then_some(methods + 1)
 }
 
 fn is_bare_title(words: &[&str]) -> bool {

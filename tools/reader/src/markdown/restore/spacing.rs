@@ -1,4 +1,4 @@
-//! Line breaks where none belongs.
+//! Line breaks where none belongs, and none where one does.
 
 use super::Restored;
 
@@ -14,7 +14,8 @@ pub fn join_split_words(source: &str) -> Restored {
     restored
 }
 
-/// A blank line or an empty row between two rows would end their table early.
+/// A blank line or an empty row between two rows would end their table early, and text straight
+/// above a table could swallow it.
 pub fn close_gaps_in_tables(source: &str) -> Restored {
     let lines: Vec<&str> = source.split_inclusive('\n').collect();
     let filled: Vec<usize> = (0..lines.len()).filter(|&index| !is_empty_row(lines[index])).collect();
@@ -24,14 +25,17 @@ pub fn close_gaps_in_tables(source: &str) -> Restored {
         let gap = pair[0] + 1..pair[1];
         let below_is_header = filled.get(nth + 2).is_some_and(|&next| is_delimiter(lines[next]));
         let gap_is_header = is_delimiter(below) && lines[gap.clone()].iter().any(|line| is_row(line));
-        if is_row(above) && is_row(below) && !below_is_header && !gap_is_header {
+        let is_one_table = (is_row(above) && is_row(below)) || (is_delimiter(above) && below.contains('|'));
+        if is_one_table && !below_is_header && !gap_is_header {
             kept[gap].fill(false);
         }
     }
 
     let mut restored = Restored::default();
-    for (line, _) in lines.iter().zip(kept).filter(|(_, kept)| *kept) {
-        restored.push(source, line, "");
+    for (index, line) in lines.iter().enumerate().filter(|(index, _)| kept[*index]) {
+        let is_above_table = matches!(lines[index + 1..], [header, delimiter, ..]
+            if header.contains('|') && is_delimiter(delimiter) && !line.contains('|') && !line.trim().is_empty());
+        restored.push(source, line, if is_above_table { "\n" } else { "" });
     }
     restored
 }
@@ -45,5 +49,5 @@ fn is_empty_row(line: &str) -> bool {
 }
 
 fn is_delimiter(line: &str) -> bool {
-    is_row(line) && line.contains('-') && line.chars().all(|character| "|:- \t\n".contains(character))
+    line.contains('|') && line.contains('-') && line.chars().all(|character| "|:- \t\n".contains(character))
 }
