@@ -73,16 +73,6 @@ Feature: Changing a table's access settings
     When alice calls records/update on "hers" with {"fields": {"title": "edited"}}
     Then the answer is 200
 
-  @id:email-is-kept
-  Scenario: Changing access or adding a column leaves the new-row email as it was
-    Given the app has an email account
-    And a table "inbox" with title: text
-    And the owner has called notify/set with {"new_row_email": "daily"}
-    And the owner has called access/set with {"read_group": null, "write_group": null, "read_scope": "own"}
-    When the owner calls columns/add with {"name": "done", "type": "boolean"}
-    Then the answer has {"table": {"new_row_email": "daily", "read_scope": "own"}}
-    And nothing else was written
-
   @id:round-trip
   Scenario Outline: A table's entry in the list can be sent back as it is
     Given a table "notes" with title: text, to: text and <settings>

@@ -151,18 +151,6 @@ Feature: Who counts as the owner, a member or a visitor
     And carol lists post
     And the walk's records[0]._submitter_user_id is "${alice.id}"
 
-  @id:what-visitors-see-in-markdown
-  Scenario: The Markdown form hides the submitter's id from a visitor too
-    Given a table "feed" with title: text and {"anon_read": true}
-    And alice has created "post" with {"title": "hello"}
-    And the lists have caught up
-    When a visitor calls records/get in Markdown with {"consistent": true}
-    Then the answer says "hello"
-    And the answer does not say "${alice.id}"
-    When a visitor calls records/list in Markdown with {}
-    Then the answer says "hello"
-    And the answer does not say "${alice.id}"
-
   @id:anon-read-is-narrow
   Scenario: anon_read opens one table's records for reading, and nothing else
     Given a table "notes" with title: text

@@ -62,7 +62,9 @@ Feature: A bad body from a caller who would be refused anyway
       | wrong type               | records/create | {"fields": {"title": 1}}                                              |
       | bad address              | records/create | {"fields": {"to": "someone"}}                                         |
       | unknown column to update | records/update | {"fields": {"rank": 1}}                                               |
+      | increment of text        | records/update | {"inc": {"title": 1}}                                                 |
       | unknown filter           | records/list   | {"eq": {"rank": 1}}                                                   |
+      | unknown where            | records/list   | {"where": {"rank": 1}}                                                |
       | undeclared sort          | records/list   | {"sort": {"by": "title", "dir": "asc"}}                               |
       | unknown new sort         | sorts/set      | {"sorts": ["rank"]}                                                   |
       | another audience         | access/set     | {"read_group": null, "write_group": null, "audience_column": "title"} |

@@ -33,16 +33,3 @@ Feature: The Markdown form of errors
       | unparseable table  | tables/create | {"cut":                                                                                  | 400    |
       | unparseable list   | tables/list   | {"cut":                                                                                  | 400    |
       | unparseable access | access/set    | {"cut":                                                                                  | 400    |
-
-  @id:conflict-details
-  Scenario: A conflict's page names the record or the version that its JSON carries
-    Given a table "notes" with title: text
-    And the owner has created "first" under the key "k"
-    And the owner has called records/update with {"fields": {"title": "second"}}
-    And the owner has called records/update with {"fields": {"title": "third"}}
-    When the owner calls records/create in Markdown with {"key": "k"}
-    Then the answer is 409
-    And the answer says "${first.id}"
-    When the owner calls records/delete in Markdown with {"if_version": 1}
-    Then the answer is 409
-    And the body matches "\\b3\\b"

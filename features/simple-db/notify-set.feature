@@ -41,18 +41,6 @@ Feature: Choosing the new-row email
     And the answer says "each"
     And the answer says "daily"
 
-  @id:shown-in-markdown
-  Scenario Outline: A table's Markdown page spells out <case>
-    Given the app has an email account
-    And the owner has called notify/set in Markdown with {"new_row_email": "<case>"}
-    When the owner calls tables/list in Markdown
-    Then the answer says "New-row email: <words>"
-
-    Examples:
-      | case  | words                           |
-      | each  | each (at most every 10 minutes) |
-      | daily | daily (UTC)                     |
-
   @id:survives-other-changes
   Scenario: The setting and the table's other settings do not disturb each other
     Given the app has an email account

@@ -51,7 +51,7 @@ Feature: Which refusal wins on a record
       | through another app | {}                                           | the owner through another app | the owner |
 
   @id:missing-record
-  Scenario: A record that does not exist is never a conflict, and a condition on null does not create it
+  Scenario: A missing record is never a conflict, and a condition on null does not create it
     Given a table "tasks" with t: text, n: integer
     And alice has created "task"
     And the owner has called records/delete
@@ -104,43 +104,3 @@ Feature: Which refusal wins on a record
     When bob calls records/delete with {"if_version": 9}
     Then the answer is 409 version_conflict
     And the record "task" has ${task}
-
-  @id:malformed-before-access
-  Scenario Outline: A malformed body is a bad request even from someone who would be refused, and on no record
-    Given a table "tasks" with t: text and {"read_scope": "own"}
-    And alice has created "task"
-    When bob calls records/<route> with <body>
-    Then the answer is 400 bad_request
-    When the owner calls records/<route> on an unknown record with <body>
-    Then the answer is 400 bad_request
-
-    Examples:
-      | case                    | route  | body                                    |
-      | get of broken JSON      | get    | {"consistent":                          |
-      | get with unknown field  | get    | {"fresh": true}                         |
-      | update of broken JSON   | update | {"fields":                              |
-      | update with unknown key | update | {"fields": {"t": "x"}, "ifVersion": 1}  |
-      | update at version zero  | update | {"fields": {"t": "x"}, "if_version": 0} |
-      | delete of broken JSON   | delete | {"if_version":                          |
-      | delete with unknown key | delete | {"ifVersion": 1}                        |
-      | delete at version zero  | delete | {"if_version": 0}                       |
-
-  # Either status is lawful, as long as it does not show that the table exists.
-  @id:schema-stays-hidden
-  Scenario Outline: A mistake that only the schema shows tells a refused caller nothing
-    Given an empty group "members"
-    And a table "tasks" with t: text and {"read_group": "${members.id}", "write_group": "${members.id}"}
-    And the owner has created "task"
-    When bob calls records/<route> with <body>
-    Then the answer is 400 or 404
-    And the answer equals that for an unknown table
-    When the owner calls records/<route> with <body>
-    Then the answer is 400 bad_request
-
-    Examples:
-      | case            | route  | body                                |
-      | create a column | create | {"fields": {"colour": "red"}}       |
-      | update a type   | update | {"fields": {"t": 5}}                |
-      | increment text  | update | {"inc": {"t": 1}}                   |
-      | filter a column | list   | {"where": {"colour": "red"}}        |
-      | undeclared sort | list   | {"sort": {"by": "t", "dir": "asc"}} |

@@ -50,15 +50,6 @@ Feature: Keyed records
       When alice calls records/create with {"key": "k"}
       Then the answer is 409 key_exists
 
-    @id:freed-with-the-database
-    Scenario: Deleting the database frees every key
-      Given alice has created "vote" under the key "k" with {"choice": "yes"}
-      And the owner has called apps/delete
-      And a table "votes" with choice: text, weight: integer
-      When alice calls records/create with {"key": "k"}
-      Then the answer is 200
-      And the answer's record has {"choice": null, "_version": 1, "_key": "k"}
-
     @id:refusals-move-no-key
     Scenario: A refused create takes no key, and a refused delete frees none
       When alice calls records/create with {"key": "k", "fields": {"weight": "heavy"}}

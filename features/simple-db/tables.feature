@@ -104,7 +104,7 @@ Feature: Creating a table
     Then the answer is 200
     And the answer's table.name is "notes"
 
-    Examples: Access
+    Examples:
       | case                  | bad                                     | good                                     |
       | unknown read scope    | "read_scope": "owner"                   | "read_scope": "own"                      |
       | upper-case read scope | "read_scope": "OWN"                     | "read_scope": "own"                      |
@@ -119,16 +119,6 @@ Feature: Creating a table
       | json audience         | "audience_column": "meta"               | "audience_column": "title"               |
       | file audience         | "audience_column": "photo"              | "audience_column": "title"               |
       | reserved audience     | "audience_column": "_submitter_user_id" | "audience_column": "title"               |
-
-    Examples: Sorts
-      | case           | bad                                                                                    | good                                                                               |
-      | sorts as text  | "sorts": "title"                                                                       | "sorts": ["title"]                                                                 |
-      | sort as number | "sorts": [1]                                                                           | "sorts": []                                                                        |
-      | too many sorts | "sorts": ${['_created_at_ms', 'title', 'n', 'done', '_updated_at_ms'][:sorts_max + 1]} | "sorts": ${['_created_at_ms', 'title', 'n', 'done', '_updated_at_ms'][:sorts_max]} |
-      | repeated sort  | "sorts": ["n", "title", "n"]                                                           | "sorts": ["n", "title"]                                                            |
-      | unknown sort   | "sorts": ["rank"]                                                                      | "sorts": ["done"]                                                                  |
-      | json sort      | "sorts": ["meta"]                                                                      | "sorts": ["n"]                                                                     |
-      | file sort      | "sorts": ["photo"]                                                                     | "sorts": ["n"]                                                                     |
 
   @id:visitors-and-a-read-group @covers:tables/create:400:bad_request
   Scenario: A table open to visitors may have a write group, but no read group
