@@ -108,14 +108,14 @@ Feature: Addressing a record to a person
     And nothing else was written
 
     Examples:
-      | case           | value                         |
-      | upper case     | ${alice.id\|upper}            |
-      | no hyphens     | ${alice.id\|replace('-', '')} |
-      | in braces      | {${alice.id}}                 |
-      | trailing space | ${alice.id ~ ' '}             |
-      | not hex        | z${alice.id[1:]}              |
-      | a handle       | ${alice.handle}               |
-      | empty          |                               |
+      | case           | value                                                                     |
+      | upper case     | ${alice.id\|upper if alice.id != alice.id\|upper else 'A' ~ alice.id[1:]} |
+      | no hyphens     | ${alice.id\|replace('-', '')}                                             |
+      | in braces      | {${alice.id}}                                                             |
+      | trailing space | ${alice.id ~ ' '}                                                         |
+      | not hex        | z${alice.id[1:]}                                                          |
+      | a name         | alice                                                                     |
+      | empty          |                                                                           |
 
   @id:reading-only
   Scenario: The person who is named reads the record, and cannot change it
@@ -130,6 +130,22 @@ Feature: Addressing a record to a person
     When alice calls records/delete
     Then the answer is the uniform 404
     And nothing else was written
+
+  @id:files-follow-the-address
+  Scenario: The person who is named downloads the record's file, until the address changes
+    Given a table "mail" with to: text, scan: file and {"audience_column": "to", "read_scope": "own"}
+    And the owner has uploaded "invoice"
+    And the owner has created "letter" with {"to": "${alice.id}", "scan": {"upload": "${invoice.upload_id}"}}
+    When alice calls files/download
+    Then the answer is 200
+    And the link ${answer.url} serves "invoice"
+    When bob calls files/download
+    Then the answer is the uniform 404
+    Given the owner has called records/update with {"fields": {"to": "${bob.id}"}}
+    When bob calls files/download
+    Then the answer is 200
+    When alice calls files/download
+    Then the answer is 404 not_found
 
   @id:author-keeps-the-record
   Scenario: A record that the owner addresses to someone else stays its author's

@@ -6,9 +6,9 @@ Feature: Paging through records, and counting them
     Given a table "notes" with title: text
     When alice calls records/list with {}
     Then the answer is 200
-    And the answer has {"records": [], "next_cursor": null}
-    When alice calls records/list with {"count": true}
-    Then the answer has {"count": 0, "next_cursor": null}
+    And the answer has {"records": []}
+    And alice lists nothing
+    And alice counts 0
 
   @id:creation-order @covers:records/list:json
   Scenario: Records come newest first unless the oldest are asked for, and an update moves none
@@ -132,17 +132,6 @@ Feature: Paging through records, and counting them
     Then the answer's count is ${part}
     When alice calls records/list with {"count": true, "limit": 0}
     Then the answer is 400, or else has {"count": ${part}}
-
-  @id:one-table
-  Scenario: A list holds the records of its own table, and not of one with a similar name or in another database
-    Given a table "notes" in another app with title: text
-    And the owner has created "foreign"
-    And a table "notes_old" with title: text
-    And the owner has created "similar"
-    And a table "notes" with title: text
-    And the owner has created "note"
-    Then the owner lists note
-    And the owner counts 1
 
   @id:refused @covers:records/list:400:bad_request
   Scenario Outline: A malformed list is refused

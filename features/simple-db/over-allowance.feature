@@ -100,7 +100,7 @@ Feature: An owner who is over the storage allowance
 
   # A part of a day may be rounded either way. Words on what is no longer allowed are not ruled out.
   @id:reason
-  Scenario: The reason counts the days down, and names what the owner may still do
+  Scenario: The reason counts the days down, and tells which calls remain open
     Given ${over_allowance_ms // day} is remembered as "days"
     And the owner's storage is over the allowance
     And the clock advances by 1 hour

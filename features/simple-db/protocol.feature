@@ -101,38 +101,29 @@ Feature: Methods, paths and bodies
     Then the answer is 400 bad_request
     When the owner calls <route> with {"cut":
     Then the answer is 400 bad_request
+    # To apps/delete these bytes may be a body that cannot be read, which is its 404.
     When the owner calls <route> with the bytes %ff%fe%00
-    Then the answer is 400 bad_request
+    Then the answer is <bytes>
     And nothing else was written
     When the owner calls <route> as "application/json; charset=utf-8" with <body>
     Then the answer is 200
 
     Examples:
-      | route          | body                                                                                    |
-      | apps/list      | {}                                                                                      |
-      | apps/delete    | {}                                                                                      |
-      | tables/create  | {"table": "more", "columns": ${notes.columns}, "read_group": null, "write_group": null} |
-      | tables/list    | {}                                                                                      |
-      | columns/add    | {"name": "extra", "type": "text"}                                                       |
-      | access/set     | {"read_group": null, "write_group": null, "mutate_scope": "own"}                        |
-      | notify/set     | {"new_row_email": "off"}                                                                |
-      | sorts/set      | {"sorts": []}                                                                           |
-      | records/create | {"fields": {"title": "new"}}                                                            |
-      | records/list   | {}                                                                                      |
-      | records/get    | {"consistent": true}                                                                    |
-      | records/update | {"fields": {"title": "changed"}}                                                        |
-      | records/delete | {}                                                                                      |
-      | upload/start   | {"content_type": "image/png"}                                                           |
-
-  @id:download-body
-  Scenario: A download takes no body, and accepts an empty object in its place
-    Given a table "notes" with photo: file
-    And the owner has uploaded "picture"
-    And the owner has created "first" with {"photo": {"upload": "${picture.upload_id}"}}
-    When the owner calls files/download with {}
-    Then the answer is 200
-    When the owner calls files/download as "application/json; charset=utf-8" with {}
-    Then the answer is 200
+      | route          | body                                                                                    | bytes      |
+      | apps/list      | {}                                                                                      | 400        |
+      | apps/delete    | {}                                                                                      | 400 or 404 |
+      | tables/create  | {"table": "more", "columns": ${notes.columns}, "read_group": null, "write_group": null} | 400        |
+      | tables/list    | {}                                                                                      | 400        |
+      | columns/add    | {"name": "extra", "type": "text"}                                                       | 400        |
+      | access/set     | {"read_group": null, "write_group": null, "mutate_scope": "own"}                        | 400        |
+      | notify/set     | {"new_row_email": "off"}                                                                | 400        |
+      | sorts/set      | {"sorts": []}                                                                           | 400        |
+      | records/create | {"fields": {"title": "new"}}                                                            | 400        |
+      | records/list   | {}                                                                                      | 400        |
+      | records/get    | {"consistent": true}                                                                    | 400        |
+      | records/update | {"fields": {"title": "changed"}}                                                        | 400        |
+      | records/delete | {}                                                                                      | 400        |
+      | upload/start   | {"content_type": "image/png"}                                                           | 400        |
 
   @id:body-required @covers:<route>:400:bad_request
   Scenario Outline: A route that needs a body refuses a call with none

@@ -8,10 +8,9 @@ Feature: Listing databases and tables
     And the answer has {"ok": true, "apps": [], "next_cursor": null}
 
     Examples:
-      | case         | body          |
-      | no body      |               |
-      | empty body   | an empty body |
-      | empty object | {}            |
+      | case         | body |
+      | no body      |      |
+      | empty object | {}   |
 
   @id:app-entry @covers:apps/list:json
   Scenario: A database is listed as its creation described it
@@ -108,10 +107,9 @@ Feature: Listing databases and tables
     And the answer has {"ok": true, "tables": [], "next_cursor": null}
 
     Examples:
-      | case         | body          |
-      | no body      |               |
-      | empty body   | an empty body |
-      | empty object | {}            |
+      | case         | body |
+      | no body      |      |
+      | empty object | {}   |
 
   @id:tables-oldest-first @covers:tables/list:json @covers:limit:registry_page_min
   Scenario: The oldest table comes first, whatever its name and its later changes

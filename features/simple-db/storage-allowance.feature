@@ -66,9 +66,13 @@ Feature: The storage allowance
   # Two like writes may differ by a few bytes, hence a tenth of the measured cost on each side.
   @id:boundary @covers:<route>:402:storage_exceeded @covers:limit:storage
   Scenario Outline: <case> needs room for all that it adds, and for no more
-    Given alice has created "target" with {"title": "${repeat('x', 4000)}"}
+    Given the usage is remembered as "one"
+    And alice has created "target" with {"title": "${repeat('x', 4000)}"}
+    Then the usage is more than ${one}
+    Given the usage is remembered as "two"
     And alice has created "trial" with {"title": "${repeat('x', 4000)}"}
-    And the owner has uploaded "sample" of 300000 bytes
+    Then the usage is more than ${two}
+    Given the owner has uploaded "sample" of 300000 bytes
     And the owner has uploaded "ticket" of 300000 bytes
     And the usage is remembered as "start"
     And the owner has called <route> on "trial" with {"fields": <trial>}
@@ -140,8 +144,10 @@ Feature: The storage allowance
 
   @id:before-conflicts @covers:<route>:402:storage_exceeded
   Scenario Outline: A lack of room is told before <case>
-    Given the owner has created "owners" under the key "only"
-    And the owner's storage is full
+    Given the usage is remembered as "one"
+    And the owner has created "owners" under the key "only"
+    Then the usage is more than ${one}
+    Given the owner's storage is full
     When the owner calls <route> with {"fields": {"title": "${repeat('x', 4000)}"}, <condition>}
     Then the answer is 402 storage_exceeded
     Given the owner's allowance is lifted

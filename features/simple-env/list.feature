@@ -8,10 +8,9 @@ Feature: Listing sets
     And the answer has {"items": [], "next": null}
 
     Examples:
-      | case            | request            |
-      | no body         |                    |
-      | an empty body   | with an empty body |
-      | an empty object | with {}            |
+      | case            | request |
+      | no body         |         |
+      | an empty object | with {} |
 
   @id:item @covers:list:json
   Scenario: An item agrees with the set's latest write

@@ -58,7 +58,7 @@ Feature: An owner who is over the storage allowance
 
   # A part of a day may be rounded either way. Words on what is no longer allowed are not ruled out.
   @id:reason
-  Scenario: The reason counts the days down, and names what the owner may still do
+  Scenario: The reason counts the days down, and tells which calls remain open
     Given the owner's storage is over the allowance
     And the clock advances by 1 hour
     When the owner calls set with {}
@@ -79,7 +79,7 @@ Feature: An owner who is over the storage allowance
     And the answer does not say "get and delete"
 
   @id:others
-  Scenario Outline: Nothing is there for <case>, early or late, until the owner is back within the allowance
+  Scenario Outline: Nothing is there for <case>, early or late, until the sets fit again
     Given a group "team" with <case>
     And the set's read_group is "team"
     And the set's write_group is "team"

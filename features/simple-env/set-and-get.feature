@@ -104,7 +104,8 @@ Feature: Replacing and reading a set
 
   @id:exact-id
   Scenario: An id is matched exactly
-    When the owner calls get on env_id "${prod.id | upper if prod.id != prod.id | upper else prod.id | lower}"
+    Given ${[prod.id | upper, prod.id | lower, altered(prod.id, 50)] | reject('eq', prod.id) | first} is remembered as "almost"
+    When the owner calls get on env_id "${almost}"
     Then the answer is 404 not_found
     When the owner calls get on env_id "${prod.id}a"
     Then the answer is 404
