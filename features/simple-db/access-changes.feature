@@ -148,6 +148,22 @@ Feature: When access changes
       | alice       |
       | the backend |
 
+  @id:backend-under-null
+  Scenario: Once its groups are null, a backend loses even its own records
+    Given a group "boxes" with the backend
+    And a table "jobs" with title: text and {"read_group": "${boxes.id}", "write_group": "${boxes.id}", "read_scope": "own", "mutate_scope": "own"}
+    And the backend has created "job"
+    And the backend has called records/get with {"consistent": true}
+    And the backend has called records/update with {"fields": {"title": "taken"}}
+    And the owner has called access/set with {"read_group": null, "write_group": null}
+    When the backend calls records/get with {"consistent": true}
+    Then the answer is 404 not_found
+    When the backend calls records/update with {"fields": {"title": "too late"}}
+    Then the answer is 404 not_found
+    When the backend calls records/delete
+    Then the answer is 404 not_found
+    And the record "job" has {"title": "taken"}
+
   @id:write-group-emptied
   Scenario: An empty write group freezes the authors' records, but not for staff
     Given an empty group "closed"

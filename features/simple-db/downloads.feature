@@ -37,6 +37,8 @@ Feature: Download links
     Then the answer is 200
     When bob calls files/download with {}
     Then the answer is 200
+    When bob calls files/download as "application/json; charset=utf-8" with {}
+    Then the answer is 200
 
   @id:bad-request @covers:files/download:400:bad_request
   Scenario Outline: Any other request is refused
@@ -145,6 +147,12 @@ Feature: Download links
       | the owner |
       | bob       |
       | a visitor |
+
+  @id:links-in-markdown
+  Scenario: The Markdown form of a record carries its links too
+    When bob calls records/get in Markdown with {"consistent": true, "file_urls": true}
+    Then the answer has {"photo": ${first.photo}, "spare": null}
+    And the link ${answer.photo.url} serves "picture"
 
   @id:links-only-on-request
   Scenario: Without file_urls no answer carries a link, even after one that did

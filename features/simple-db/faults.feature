@@ -49,6 +49,46 @@ Feature: When something that the service depends on fails
     And the link ${link} stops working
     When the owner calls tables/list
     Then the answer is 404
+    Given a table "notes" with title: text, photo: file
+    Then the record "first" is gone
+    And the owner lists nothing
+
+  @id:store-on-create
+  Scenario: A database whose creation failed is made whole by a retry, and only once
+    Given the storage fault is on
+    When the owner calls apps/create on another app
+    Then the answer is 500 internal
+    Given the faults are off
+    When the owner calls apps/create on another app
+    Then the answer is 200
+    When the owner calls apps/create on another app
+    Then the answer is 409 db_already_exists
+    When the owner calls apps/list
+    Then the answer's apps[].app_id is ["${app.id}", "${other_app.id}"] in any order
+    Given a table "more" in another app with title: text
+    And the owner has created "next"
+    Then the owner lists next
+
+  @id:store-and-usage
+  Scenario: Failed writes take no key and no storage, and a retried deletion gives all of it back
+    Then the usage is more than 0
+    Given the usage is remembered as "before"
+    And the storage fault is on
+    When alice calls records/create with {"key": "once", "fields": {"title": "${repeat('x', 2000)}"}}
+    Then the answer is 500 internal
+    When alice calls records/update with {"fields": {"title": "${repeat('x', 4000)}"}}
+    Then the answer is 500 internal
+    Given the faults are off
+    Then the usage is ${before}
+    When alice calls records/create with {"key": "once"}
+    Then the answer is 200
+    Given the storage fault is on
+    When the owner calls apps/delete
+    Then the answer is 500 internal
+    Given the faults are off
+    And the owner has called apps/delete
+    And the clock advances by 1 hour
+    Then the usage is 0
 
   @id:store-and-files
   Scenario: A write that fails deletes no file and spends no ticket

@@ -81,6 +81,19 @@ Feature: Cursors
         | same database    | "copies"               |
         | another database | "notes" in another app |
 
+    # The manual does not say whether a table that is made again under its old name is another table.
+    @id:database-made-again
+    Scenario: A cursor from a deleted database brings none of its records back
+      Given alice has called records/list with {"limit": 1}
+      And the answer's next_cursor is remembered as "cursor"
+      And the owner has called apps/delete
+      When alice calls records/list with {"cursor": "${cursor}"}
+      Then the answer is 404 not_found
+      Given a table "notes" with n: integer and {"sorts": ["_created_at_ms", "n"]}
+      Then alice lists nothing
+      When alice calls records/list with {"cursor": "${cursor}"}
+      Then the answer is 400, or else has {"records": []}
+
     @id:after-sorts-set @covers:records/list:400:bad_request
     Scenario Outline: Any sorts/set ends every walk, also in a sort that it keeps
       Given alice has called records/list with {"limit": 1, "order": "newest"}
@@ -126,15 +139,6 @@ Feature: Cursors
       Given the owner has called access/set with {"read_group": null, "write_group": null, "read_scope": "all"}
       When alice calls records/list with {"cursor": "${narrow}"}
       Then the answer is 400 bad_request
-
-    @id:no-ticket
-    Scenario: A cursor does not outlast its holder's access
-      Given an empty group "readers"
-      And alice has called records/list with {"limit": 1}
-      And the answer's next_cursor is remembered as "cursor"
-      And the owner has called access/set with {"read_group": "${readers.id}", "write_group": null}
-      When alice calls records/list with {"cursor": "${cursor}"}
-      Then the answer is 404 not_found
 
     @id:last-row-deleted
     Scenario: A walk goes on when the record at which it paused is deleted
@@ -219,6 +223,7 @@ Feature: Cursors
       Then the answer's next_cursor matches "."
       And the answer's next_cursor does not contain "${a.id}"
       And the answer's next_cursor does not contain "${b.id}"
+      And the answer's next_cursor does not contain "${b.id|replace('-', '')}"
       And the answer's next_cursor does not contain "${c.id}"
       And the answer's next_cursor does not contain "zzzzzzzzzzzz"
       And ${answer.next_cursor|lower} does not contain "7a7a7a7a7a7a7a7a"

@@ -129,6 +129,20 @@ Feature: Filters that are refused
     When alice calls records/list with {"count": true, "where": {"and": ${copies({'or': copies({'n': 1}, 10)}, condition_operators // 10 + 1)}}}
     Then the answer is 400 bad_request
 
+  @id:where-and-eq-together @covers:limit:condition_operators @covers:records/list:400:bad_request
+  Scenario: The entries of eq count toward the same limit as the comparisons of where
+    Given a table "wide" with c1..c${condition_operators + 1}: integer
+    And ${condition_operators // 25} is remembered as "few"
+    And ${condition_operators // 2 + 1} is remembered as "half"
+    When alice calls records/list with {"where": ${keys('c', few, 1)}, "eq": ${keys('c', few, 1)}}
+    Then the answer is 200
+    When alice calls records/list with {"eq": ${keys('c', condition_operators + 1, 1)}}
+    Then the answer is 400 bad_request
+    When alice calls records/list with {"where": {"or": ${copies({'c1': 2}, few)}}, "eq": ${keys('c', condition_operators + 1 - few, 1)}}
+    Then the answer is 400 bad_request
+    When alice calls records/list with {"where": {"or": ${copies({'c1': 2}, half)}}, "eq": ${keys('c', half, 1)}}
+    Then the answer is 400 bad_request
+
   # Few operators, but more operands than the size limit has room for.
   @id:rendered-size @covers:limit:condition_bytes @covers:records/list:400:bad_request
   Scenario: A condition that renders to more than the size limit is refused

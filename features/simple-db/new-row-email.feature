@@ -149,6 +149,18 @@ Feature: The new-row email
       When the clock advances to 01:00 UTC of the next day
       Then the mailbox's [].count is [1]
 
+    @id:digest-per-table
+    Scenario: Each table has its own digest, in which a row with a file counts like any other
+      Given alice has created 2 records
+      And a table "scans" with paper: file
+      And the owner has called notify/set with {"new_row_email": "daily"}
+      And alice has uploaded "form"
+      And alice has created "filed" with {"paper": {"upload": "${form.upload_id}"}}
+      When the clock advances to 01:00 UTC of the next day
+      Then the mailbox has the length 2
+      And the mailbox contains {"table": "inbox", "count": 2}
+      And the mailbox contains {"table": "scans", "count": 1}
+
     @id:deleted-before-digest
     Scenario: A deleted database sends no digest, and another still does
       Given alice has created 2 records

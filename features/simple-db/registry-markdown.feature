@@ -27,7 +27,7 @@ Feature: The Markdown form of databases and tables
     And the answer says "tables/create"
     And the answer says "records/create"
     And the answer says "records/list"
-    And the answer does not say "${owner.handle}"
+    And ${body|replace('\\', '')|replace('/', ' ')|split|map('trim', '@`*.,:;()[]<>')|list} does not contain "${owner.handle}"
     When the owner calls apps/list
     Then the answer's apps[].app_id is ["${app.id}"]
 
@@ -40,7 +40,9 @@ Feature: The Markdown form of databases and tables
     And the answer says "${app.id}"
     And the answer says "${other_app.id}"
     And the answer says "tables/list"
-    And the answer does not say "${owner.handle}"
+    # A creation time may be in milliseconds, or written out.
+    And the body matches "\\d{13}|\\d{4}-\\d\\d-\\d\\d|\\d:\\d\\d"
+    And ${body|replace('\\', '')|replace('/', ' ')|split|map('trim', '@`*.,:;()[]<>')|list} does not contain "${owner.handle}"
     And the answer does not say "no databases yet"
     When the owner through the app calls apps/list in Markdown
     Then the answer says "${app.id}"
@@ -191,6 +193,26 @@ Feature: The Markdown form of databases and tables
       | mode  | words                           |
       | each  | each (at most every 10 minutes) |
       | daily | daily (UTC)                     |
+
+  # How a scope is worded is not given, but a page that shows it has to change with it.
+  @id:scopes
+  Scenario Outline: A table's page shows its <setting>
+    Given a table "notes" with title: text
+    And the owner has called access/set in Markdown with {"read_group": null, "write_group": null}
+    And the body is remembered as "confirmed"
+    And the owner has called tables/list in Markdown
+    And the body is remembered as "listed"
+    When the owner calls access/set in Markdown with {"read_group": null, "write_group": null, "<setting>": "own"}
+    Then the answer is 200
+    And the body is not "${confirmed}"
+    When the owner calls tables/list in Markdown
+    Then the answer is 200
+    And the body is not "${listed}"
+
+    Examples:
+      | setting      |
+      | read_scope   |
+      | mutate_scope |
 
   @id:groups-by-id
   Scenario Outline: A table's page names each of its four groups

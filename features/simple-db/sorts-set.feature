@@ -134,6 +134,19 @@ Feature: Replacing a table's sorts
       And alice lists a, b and c in this order
       And alice lists b, c and a in this order with {"sort": {"by": "done", "dir": "asc"}}
 
+    @id:other-changes-while-building
+    Scenario: Other changes to the table report a building sort as it is, and do not stop it
+      Given the owner has called sorts/set with {"sorts": ["title", "position"]}
+      When the owner calls access/set with {"read_group": null, "write_group": null, "mutate_scope": "own"}
+      Then the answer's sorts[].state is ["ready", "building"]
+      When the owner calls notify/set with {"new_row_email": "off"}
+      Then the answer's sorts[].state is ["ready", "building"]
+      When the owner calls columns/add with {"name": "rank", "type": "integer"}
+      Then the answer's table.sorts[].state is ["ready", "building"]
+      And the sorts become ready
+      And alice lists c, b and a in this order with {"sort": {"by": "position", "dir": "asc"}}
+      And nothing else was written
+
     @id:removed-while-building
     Scenario: A sort that is removed while it builds does not come back
       Given the owner has called sorts/set with {"sorts": ["_created_at_ms", "title", "position"]}

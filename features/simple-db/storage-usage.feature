@@ -43,24 +43,26 @@ Feature: What counts toward the owner's storage
     And alice has created "long" under the key "${repeat('k', key_max)}"
     Then the usage is more than ${empty + 2 * cost + cost // 20}
 
+  # The record is long, so that what a sort's keys may add to its size stays well inside the margin.
   @id:each-sort
-  Scenario Outline: A record costs more in a table with <case>
-    Given a table "fewer" with title: text, rank: integer and {"sorts": <fewer>}
-    And a table "more" with title: text, rank: integer and {"sorts": <more>}
+  Scenario Outline: With <case>, a record costs <copies> times what it does with none
+    Given a table "plain" with title: text, rank: integer and {"sorts": []}
+    And a table "sorted" with title: text, rank: integer and {"sorts": <sorts>}
     And the usage is remembered as "start"
-    And alice has created "cheap" in "fewer" with {"title": "${repeat('x', 8000)}", "rank": 1}
+    And alice has created "cheap" in "plain" with {"title": "${repeat('x', 12000)}", "rank": 1}
     Then the usage is more than ${start}
     Given ${stored_bytes - start} is remembered as "cost"
-    And alice has created "dear" in "more" with {"title": "${repeat('x', 8000)}", "rank": 1}
-    Then the usage is more than ${start + 2 * cost + cost // 10}
+    And alice has created "dear" in "sorted" with {"title": "${repeat('x', 12000)}", "rank": 1}
+    Then the usage is more than ${start + cost + <copies> * cost - cost // 3}
+    And the usage is less than ${start + cost + <copies> * cost + cost // 3}
     Given the owner has called records/delete on "dear"
     Then the usage is ${start + cost}
 
     Examples:
-      | case          | fewer                      | more                                         |
-      | a first sort  | []                         | ["_created_at_ms"]                           |
-      | a second sort | ["_created_at_ms"]         | ["_created_at_ms", "rank"]                   |
-      | a third sort  | ["_created_at_ms", "rank"] | ["_created_at_ms", "rank", "_updated_at_ms"] |
+      | case        | sorts                                        | copies |
+      | one sort    | ["_created_at_ms"]                           | 2      |
+      | two sorts   | ["_created_at_ms", "rank"]                   | 3      |
+      | three sorts | ["_created_at_ms", "rank", "_updated_at_ms"] | 4      |
 
   @id:sorts-set
   Scenario: Adding and removing sorts changes what the stored records cost
@@ -137,6 +139,19 @@ Feature: What counts toward the owner's storage
     Given alice has called records/delete on "next"
     And alice has called records/delete on "first"
     Then the usage is ${empty}
+
+  @id:file-counts-once
+  Scenario: Sorts copy a record, and not its file
+    Given a table "plain" with rank: integer, photo: file and {"sorts": []}
+    And alice has uploaded "one" of 1000000 bytes
+    And alice has created "cheap" with {"photo": {"upload": "${one.upload_id}"}}
+    Then the usage is more than ${empty}
+    Given ${stored_bytes - empty} is remembered as "cost"
+    And a table "sorted" with rank: integer, photo: file and {"sorts": ["rank", "_created_at_ms"]}
+    And alice has uploaded "two" of 1000000 bytes
+    And alice has created "dear" with {"photo": {"upload": "${two.upload_id}"}}
+    Then the usage is more than ${empty + cost + cost // 2}
+    And the usage is less than ${empty + 3 * cost}
 
   @id:never-attached
   Scenario: An upload that is never attached neither adds to the usage nor, when it goes, takes from it

@@ -98,6 +98,25 @@ Feature: Upload tickets
       When alice calls records/update with {"fields": {"photo": {"upload": "${ticket.upload_id}"}}}
       Then the answer is 200
 
+    @id:owner-surfaces
+    Scenario: The owner is one holder, with their own token and through the app
+      Given the owner has uploaded "by_token"
+      And the owner through the app has uploaded "by_app"
+      When the owner through the app calls records/create with {"fields": {"photo": {"upload": "${by_token.upload_id}"}}}
+      Then the answer is 200
+      When the owner calls records/update on "first" with {"fields": {"photo": {"upload": "${by_app.upload_id}"}}}
+      Then the answer is 200
+      When the owner calls records/create with {"fields": {"photo": {"upload": "${by_token.upload_id}"}}}
+      Then the answer is 400 bad_request
+
+    # The manual does not say whether the ticket or the record is checked first.
+    @id:on-anothers-record
+    Scenario: A bad ticket does not reveal a record that its sender may not change
+      Given bob has started the upload "empty"
+      When bob calls records/update with {"fields": {"photo": {"upload": "${empty.upload_id}"}}}
+      Then the answer is 400 bad_request or 404 not_found
+      And the answer equals that for an unknown record
+
     @id:backend-is-not-the-owner
     Scenario: The owner and the app's backend do not share tickets
       Given a group "servers" with the backend

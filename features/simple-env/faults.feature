@@ -63,6 +63,18 @@ Feature: When something that the service depends on fails
       | set    | {"KEY": "${range(500) \| join}"}          |
       | patch  | {"set": {"NEW": "${range(500) \| join}"}} |
 
+  @id:quota-for-members
+  Scenario: A member's growing write is not let through unchecked either
+    Given a group "team" with alice
+    And the set's write_group is "team"
+    And the quota fault is on
+    When alice calls set with {"KEY": "${range(500) | join}"}
+    Then the answer is 503 quota_unavailable
+    When alice calls patch with {"set": {"NEW": "${range(500) | join}"}}
+    Then the answer is 503 quota_unavailable
+    Given the faults are off
+    Then no set has changed otherwise
+
   @id:quota-not-needed
   Scenario: Reads, changes of access and deletes do not wait for the allowance check
     Given the quota fault is on
