@@ -31,7 +31,7 @@ pub struct Target<'a> {
 pub fn opening(text: &str) -> Option<Target<'_>> {
     let token = regex!(concat!(
         r"^…?(?:\{(?:[^{}]|\{[^{}]*\})*\}|<[^<>]*>|\([^() ]*\)|\[(?:[^\[\] ]|\[[^\[\] ]*\])*\]",
-        r#"|[/:][\x{3040}-\x{9fff}]+|[^ \t{}<>()\[\]`"',;|\x{2000}-\x{10ffff}])+…?"#
+        r#"|[/:][\x{3040}-\x{9fff}]+|[^\x00-\x20{}<>()\[\]`"',;|\x{2000}-\x{10ffff}])+…?"#
     ));
     let written = token.find(&text[..text.floor_char_boundary(MAX_BYTES)])?.as_str();
     let origin = regex!(concat!(
@@ -44,7 +44,8 @@ pub fn opening(text: &str) -> Option<Target<'_>> {
 
     let spelled = with_braces(shortened.unwrap_or(rest));
     let path = spelled.split(['?', '#']).next().unwrap_or_default();
-    if path.contains("...") || path.contains('…') || path.starts_with("//") {
+    let has_stray_marks = shape(path).replace("{}", "").contains([' ', '{', '}', '<', '>']);
+    if has_stray_marks || path.contains("...") || path.contains('…') || path.starts_with("//") {
         return None;
     }
     let path = path.trim_end_matches(['.', ':', '!']);

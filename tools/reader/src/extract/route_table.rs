@@ -84,6 +84,12 @@ impl<'a> RouteTable<'a> {
                     format!("only {MAX_SHARING} routes of this row are read"),
                 );
             }
+            if let Methods::Column(column) = self.methods
+                && let [other, ..] = signature::other_methods(&row.cells[column].plain)[..]
+                && !signatures.is_empty()
+            {
+                diagnostics.warn("unread-route", &row.position, format!("the method {} is not read", quoted(other)));
+            }
             let repeats = signatures.iter().take(MAX_SHARING).filter(|signature| !routes.add_row(signature, &listed));
             // Rows that differ in their query are ways to call one route.
             if repeats.count() > 0 && !row.cells[self.path].plain.contains('?') {

@@ -67,12 +67,26 @@ fn is_in_capitals(list: &str) -> bool {
     list.as_bytes()[1].is_ascii_uppercase()
 }
 
-/// The methods of a text that holds nothing else, marks and a remark aside.
+/// The methods of a text that holds nothing else, marks, a remark and [`other_methods`] aside.
 pub fn methods_alone(text: &str) -> Option<Vec<&'static str>> {
     let text = text.split(['(', '（']).find(|part| !part.is_empty())?;
-    let mut words = text.split(|character: char| !character.is_ascii_alphabetic()).filter(|word| !word.is_empty());
-    let is_alone = words.all(|word| method(word).is_some() || matches!(word, "or" | "and" | "HTTP"));
+    let known = list_items(text).filter(|item| !is_other_method(item));
+    let mut words = known.flat_map(|item| item.split(|character: char| !character.is_ascii_alphabetic()));
+    let is_alone = words.all(|word| method(word).is_some() || matches!(word, "" | "or" | "and" | "HTTP"));
     Some(named_methods(text)).filter(|methods| is_alone && !methods.is_empty() && !text.starts_with('/'))
+}
+
+/// The methods of a list that a spec cannot hold, such as `PROPFIND`.
+pub fn other_methods(list: &str) -> Vec<&str> {
+    list_items(list).filter(|item| is_other_method(item)).collect()
+}
+
+fn list_items(list: &str) -> impl Iterator<Item = &str> {
+    list.split([',', '/', '|']).map(str::trim)
+}
+
+fn is_other_method(item: &str) -> bool {
+    !item.is_empty() && item.bytes().all(|byte| byte.is_ascii_uppercase()) && method(item).is_none()
 }
 
 /// The methods in capitals that a text opens with, or ends with in brackets.

@@ -11,6 +11,11 @@ fn prose_and_code_give_routes_that_are_marked_as_inferred() {
 }
 
 #[test]
+fn a_control_character_is_no_part_of_a_path() {
+    assert_eq!(signatures("Call GET /a.\u{1b}[0m or GET /b\0"), ["GET /a", "GET /b"]);
+}
+
+#[test]
 fn nothing_is_inferred_beside_a_table_or_a_heading() {
     let text = format!("{SHELF}\nSee `PUT /other`.");
     assert_eq!(signatures(&text), signatures(SHELF));

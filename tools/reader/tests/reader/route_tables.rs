@@ -74,6 +74,24 @@ fn a_row_may_give_several_routes() {
 }
 
 #[test]
+fn methods_may_be_parted_by_a_pipe_that_is_not_escaped() {
+    assert_eq!(row("GET|HEAD | /a"), "GET /a, HEAD /a");
+}
+
+#[test]
+fn an_unknown_method_is_a_warning_and_spoils_no_other() {
+    let reading = read("| Method | URI |\n|-|-|\n| GET, QUERY | `books` |");
+    assert_eq!(reading.spec.routes[0].signature(), "GET /books");
+    assert_warnings(&reading, &[(3, "\"QUERY\" is not read")]);
+}
+
+#[test]
+fn a_bracket_that_opens_in_the_host_and_closes_in_the_path_gives_no_route() {
+    assert_eq!(row("POST | `http://<a/b c>`"), "");
+    assert_eq!(row("POST | `http://{a/b}`"), "");
+}
+
+#[test]
 fn a_placeholder_alone_is_no_path_and_a_warning() {
     let reading = read("| a | b |\n|-|-|\n| GET | /a |\n| PUT | `<location>?x=1` |\n| PUT | |");
     assert_eq!(reading.spec.routes.len(), 1);

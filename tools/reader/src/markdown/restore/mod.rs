@@ -24,7 +24,7 @@ pub fn restore(source: &str) -> Restored {
         let blocks = collapsed::restore(&whole_words.markdown);
         Restored { was_collapsed: true, earlier: Some(Box::new(whole_words)), ..blocks }
     } else {
-        spacing::close_gaps_in_tables(source)
+        spacing::mend_tables(source)
     }
 }
 

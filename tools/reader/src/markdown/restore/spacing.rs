@@ -1,4 +1,4 @@
-//! Line breaks where none belongs, and none where one does.
+//! Small slips in a file that has its line breaks, and words that wrapping cut in two.
 
 use super::Restored;
 
@@ -16,7 +16,7 @@ pub fn join_split_words(source: &str) -> Restored {
 
 /// A blank line or an empty row between two rows would end their table early, and text straight
 /// above a table could swallow it.
-pub fn close_gaps_in_tables(source: &str) -> Restored {
+pub fn mend_tables(source: &str) -> Restored {
     let lines: Vec<&str> = source.split_inclusive('\n').collect();
     let filled: Vec<usize> = (0..lines.len()).filter(|&index| !is_empty_row(lines[index])).collect();
     let mut kept = vec![true; lines.len()];
@@ -32,12 +32,28 @@ pub fn close_gaps_in_tables(source: &str) -> Restored {
     }
 
     let mut restored = Restored::default();
+    let mut table_pipes = usize::MAX;
     for (index, line) in lines.iter().enumerate().filter(|(index, _)| kept[*index]) {
+        if is_delimiter(line) || !line.contains('|') {
+            table_pipes = if is_delimiter(line) { line.matches('|').count() } else { usize::MAX };
+        }
+        let mut written = 0;
+        let is_too_wide = line.matches('|').count() > table_pipes;
+        for pipe in is_too_wide.then(|| pipes_between_methods(line)).into_iter().flatten() {
+            restored.push(source, &line[written..pipe], "\\");
+            written = pipe;
+        }
         let is_above_table = matches!(lines[index + 1..], [header, delimiter, ..]
             if header.contains('|') && is_delimiter(delimiter) && !line.contains('|') && !line.trim().is_empty());
-        restored.push(source, line, if is_above_table { "\n" } else { "" });
+        restored.push(source, &line[written..], if is_above_table { "\n" } else { "" });
     }
     restored
+}
+
+/// Frameworks print `GET|HEAD`, and people paste it into a cell without escaping the pipe.
+fn pipes_between_methods(row: &str) -> impl Iterator<Item = usize> {
+    let list = regex!(r"(?:GET|POST|PUT|PATCH)(?:\|(?:GET|HEAD|POST|PUT|PATCH|DELETE|OPTIONS))+").find(row);
+    list.into_iter().flat_map(|list| list.as_str().match_indices('|').map(move |(at, _)| list.start() + at))
 }
 
 fn is_row(line: &str) -> bool {
