@@ -18,6 +18,11 @@ impl Subject {
             let side = sides.find(|side| side.method == exchange.method && side.path == exchange.path)?;
             return Some(self.side_id(&side.method, &side.path));
         };
+        if !self.service.has_conventions() {
+            return Some(
+                self.row_of(route, exchange).map_or_else(|| self.served_id(route), |row| self.error_id(route, row)),
+            );
+        }
         let same_status = self.errors(route).find(|row| row.status == exchange.answer.status);
         Some(match self.row_of(route, exchange).or(same_status) {
             Some(row) => self.error_id(route, row),
@@ -32,13 +37,14 @@ impl Subject {
             request: exchange.request_line(),
             expected: expected.into(),
             got: exchange.answer.summary(),
+            curl: exchange.curl(),
             ..Failure::default()
         }
     }
 
     /// What the spec expects and this answer lacks.
     pub fn mismatch(&self, exchange: &Exchange) -> Option<String> {
-        let route = self.route_of(exchange)?;
+        let route = self.route_of(exchange).filter(|_| self.service.has_conventions())?;
         let answer = &exchange.answer;
         // A gateway in front of the service may refuse a bad credential in words of its own.
         if answer.was_cut_off()

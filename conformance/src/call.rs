@@ -2,15 +2,20 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::rc::Rc;
 
 use bytes::Bytes;
 use pulldown_cmark::{Event, Parser, Tag};
 use serde_json::Value;
 
 use crate::caller::Caller;
+use crate::credential::{Credential, quoted};
 use crate::http::{Answer, excerpt};
 
 pub const JSON: &str = "application/json";
+
+/// A longer body is no use in a command that is pasted.
+const MAX_PASTED_BYTES: usize = 20_000;
 
 /// Values for path parameters, by name.
 pub type Place = BTreeMap<String, String>;
@@ -42,6 +47,8 @@ pub struct Exchange {
     pub call: Call,
     pub method: String,
     pub path: String,
+    pub url: String,
+    pub credential: Rc<Credential>,
     /// The call's route where the spec documents this method and path.
     pub signature: Option<String>,
     pub answer: Answer,
@@ -119,6 +126,29 @@ impl Exchange {
             }
         }
         Value::Null
+    }
+
+    /// Shell lines that repeat the request, with its secrets as variables.
+    pub fn curl(&self) -> Vec<String> {
+        let call = &self.call;
+        let method = if self.method == "HEAD" { "--head".into() } else { format!("-X {}", self.method) };
+        let mut command = format!("curl -gi {method} {}", quoted(&self.url));
+        for (header, variable) in &self.credential.variables {
+            command += &format!(" -H {}\"${variable}\"", quoted(&format!("{header}: ")));
+        }
+        // With no value, curl leaves out the header that it would add by itself.
+        let content_type = call.body.as_ref().map(|_| call.content_type.as_deref().unwrap_or_default());
+        for (header, value) in [("Accept", call.accept.as_deref()), ("Content-Type", content_type)] {
+            command.extend(value.map(|value| format!(" -H {}", quoted(format!("{header}: {value}").trim_end()))));
+        }
+        match call.body.as_ref().map(|body| (body.len(), std::str::from_utf8(body))) {
+            Some((..=MAX_PASTED_BYTES, Ok(text))) => command += &format!(" --data-raw {}", quoted(text)),
+            Some((bytes, _)) => {
+                command += &format!(" --data-binary @body  # the {bytes} bytes that the step describes")
+            }
+            None => {}
+        }
+        [self.credential.preamble.clone(), vec![command]].concat()
     }
 
     /// The request on one line, for a report.

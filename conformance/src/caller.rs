@@ -22,13 +22,24 @@ pub struct Caller {
 /// People and apps go by their names in the scenario.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Identity {
-    Person { name: String, through: Option<String> },
-    Agent { of: String },
-    Backend { app: String },
-    Visitor { app: String },
+    Person {
+        name: String,
+        through: Option<String>,
+    },
+    Agent {
+        of: String,
+    },
+    Backend {
+        app: String,
+    },
+    Visitor {
+        app: String,
+    },
     Malformed,
     UnknownToken,
     Nobody,
+    /// Sends the headers of the target file's `[probe]`.
+    Client,
 }
 
 impl Caller {
@@ -76,6 +87,7 @@ pub fn app_named(phrase: &str) -> Option<String> {
 
 fn identity(phrase: &str, through_app: bool) -> Option<Identity> {
     Some(match phrase {
+        "the client" => Identity::Client,
         "nobody" => Identity::Nobody,
         "a malformed identity" => Identity::Malformed,
         "an unknown token" => Identity::UnknownToken,

@@ -2,32 +2,44 @@
 
 use std::collections::BTreeSet;
 
-use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
 use reqwest::{Client, Method};
 use serde_json::Value;
 
+use crate::credential::{Credential, Secrets, quoted};
+use crate::http::{self, Answer};
 use crate::outcome::{Result, Skip, Stop};
-use crate::{Error, Target, http};
+use crate::{Error, Target};
 
 pub struct Control {
     client: Client,
+    /// Empty for a target with no control API, which has no capability either.
     url: String,
     token: String,
+    token_variable: String,
     capabilities: BTreeSet<String>,
 }
 
 impl Control {
-    pub async fn connect(client: Client, target: &Target) -> std::result::Result<Self, Error> {
+    pub async fn connect(client: Client, target: &Target, secrets: &Secrets) -> std::result::Result<Self, Error> {
         let mut control = Self {
             client,
-            url: target.control.url.clone(),
-            token: target.control.token()?,
+            url: String::new(),
+            token: String::new(),
+            token_variable: String::new(),
             capabilities: BTreeSet::new(),
         };
+        let Some(entry) = &target.control else { return Ok(control) };
+        (control.url, control.token) = (entry.url.clone(), entry.token()?);
+        control.token_variable = entry.token_env.clone().unwrap_or_else(|| "CONTROL_TOKEN".into());
+        secrets.keep([control.token.as_str()]);
         let answer = control.send(Method::GET, "capabilities", None).await.map_err(Error)?;
         control.capabilities = serde_json::from_value(answer["capabilities"].clone())
             .map_err(|_| Error("the control API's GET /v1/capabilities gave no list of names".into()))?;
         Ok(control)
+    }
+
+    pub fn capabilities(&self) -> &BTreeSet<String> {
+        &self.capabilities
     }
 
     pub fn has(&self, capability: &str) -> bool {
@@ -65,29 +77,65 @@ impl Control {
         answer.get(field).filter(|value| is_right(value)).cloned().ok_or_else(|| lacking(path, field))
     }
 
-    pub async fn credential(&self, request: Value) -> Result<HeaderMap> {
-        let headers = self.read("credentials", Some(request), "headers", Value::is_object).await?;
-        let header = |(name, value): (&String, &Value)| {
-            let mut value = HeaderValue::from_str(value.as_str()?).ok()?;
-            value.set_sensitive(true);
-            Some((HeaderName::try_from(name).ok()?, value))
-        };
-        let pairs = headers.as_object().into_iter().flatten();
-        pairs.map(header).collect::<Option<_>>().ok_or_else(|| lacking("credentials", "headers"))
+    /// `caller` names the shell variables that stand for its headers.
+    pub async fn credential(&self, request: Value, caller: &str) -> Result<Credential> {
+        let headers = self.read("credentials", Some(request.clone()), "headers", Value::is_object).await?;
+        let (url, token) = (quoted(&format!("{}/v1/credentials", self.url)), &self.token_variable);
+        let mint = format!(
+            "curl -s {url} -H \"Authorization: Bearer ${token}\" -H 'Content-Type: application/json' -d {}",
+            quoted(&request.to_string())
+        );
+        let mut credential = Credential::default();
+        for (name, value) in headers.as_object().into_iter().flatten() {
+            let variable = bythebook_spec::slug(&format!("as {caller} {name}")).replace('-', "_").to_uppercase();
+            credential
+                .preamble
+                .push(format!("{variable}=$({mint} | jq -r {})", quoted(&format!(".headers[\"{name}\"]"))));
+            value
+                .as_str()
+                .and_then(|value| credential.add(name, value, variable))
+                .ok_or_else(|| lacking("credentials", "headers"))?;
+        }
+        Ok(credential)
     }
 
-    async fn send(&self, method: Method, path: &str, body: Option<Value>) -> std::result::Result<Value, String> {
-        let call = format!("the control API's {method} {}/v1/{path}", self.url);
-        let mut request = self.client.request(method, format!("{}/v1/{path}", self.url)).bearer_auth(&self.token);
+    /// Any answer at all.
+    pub async fn exchange(
+        &self,
+        method: Method,
+        path: &str,
+        body: Option<Value>,
+        with_token: bool,
+    ) -> std::result::Result<Answer, String> {
+        let call = self.describe(&method, path);
+        let mut request = self.client.request(method, format!("{}/v1/{path}", self.url)).bearer_auth(if with_token {
+            &self.token
+        } else {
+            "wrong"
+        });
         if let Some(body) = &body {
             request = request.json(body);
         }
-        let answer = http::send(request).await.map_err(|cause| format!("{call}: {cause}"))?;
-        match answer.json {
-            Some(json @ Value::Object(_)) if answer.status == 200 => Ok(json),
-            _ if answer.status == 200 => Err(format!("{call} answered 200 with no JSON object")),
-            _ => Err(format!("{call} answered {}", answer.summary().replace(&self.token, "…"))),
+        http::send(request).await.map_err(|cause| format!("{call}: {cause}"))
+    }
+
+    async fn send(&self, method: Method, path: &str, body: Option<Value>) -> std::result::Result<Value, String> {
+        if self.url.is_empty() {
+            return Err("this step needs [control] in the target file".into());
         }
+        let call = self.describe(&method, path);
+        let answer = self.exchange(method, path, body, true).await?;
+        match &answer.json {
+            Some(json @ Value::Object(_)) if answer.status == 200 => Ok(json.clone()),
+            _ if answer.status == 200 => Err(format!("{call} answered 200 with no JSON object")),
+            _ => {
+                Err(format!("{call} answered {}", answer.without_secrets([self.token.as_str()].into_iter()).summary()))
+            }
+        }
+    }
+
+    fn describe(&self, method: &Method, path: &str) -> String {
+        format!("the control API's {method} {}/v1/{path}", self.url)
     }
 }
 

@@ -39,8 +39,11 @@ impl Expected {
         if answer.was_cut_off() && self.0.iter().any(|(status, _)| *status >= 400) {
             return Ok(Accepted::default());
         }
-        let Some(route) = subject.route_of(exchange) else {
-            return if self.0.iter().any(|(status, _)| *status == answer.status) {
+        let Some(route) = subject.route_of(exchange).filter(|_| subject.service.has_conventions()) else {
+            let is_it = |(status, code): &(u16, Option<String>)| {
+                *status == answer.status && code.as_ref().is_none_or(|code| answer.text().contains(code))
+            };
+            return if self.0.iter().any(is_it) {
                 Ok(Accepted { obligation: subject.obligation_of(exchange) })
             } else {
                 Err(subject.failure(exchange, self.words()).into())

@@ -61,6 +61,17 @@ impl Answer {
         self.json.is_some() || serde_json::from_slice::<&serde_json::value::RawValue>(&self.body).is_ok()
     }
 
+    /// A target may echo what it was sent, and no report may.
+    pub fn without_secrets<'a>(&self, secrets: impl Iterator<Item = &'a str>) -> Self {
+        let text = self.text();
+        let redacted = crate::credential::redact(&text, secrets);
+        if redacted == text {
+            self.clone()
+        } else {
+            Self { json: serde_json::from_str(&redacted).ok(), body: redacted.into(), ..self.clone() }
+        }
+    }
+
     pub fn was_cut_off(&self) -> bool {
         self.status == 0
     }
@@ -80,14 +91,17 @@ pub fn client(timeout: Duration) -> Result<Client, Error> {
     // An error only means that a provider is installed already.
     #[allow(deprecated, reason = "the other provider adds a long C build")]
     let _ = rustls::crypto::ring::default_provider().install_default();
-    Client::builder()
-        .redirect(reqwest::redirect::Policy::none())
-        .no_proxy()
-        .timeout(timeout)
-        // Shorter than common keep-alive limits, so that no request races a closing connection.
-        .pool_idle_timeout(Duration::from_secs(1))
-        .build()
-        .map_err(|error| Error(format!("cannot make an HTTP client: {}", root_cause(&error))))
+    let builder = || {
+        Client::builder()
+            .redirect(reqwest::redirect::Policy::none())
+            .no_proxy()
+            .timeout(timeout)
+            // Shorter than common keep-alive limits, so that no request races a closing connection.
+            .pool_idle_timeout(Duration::from_secs(1))
+    };
+    // On a machine with no certificates, plain HTTP still has to work.
+    let client = builder().build().or_else(|_| builder().tls_certs_only([]).build());
+    client.map_err(|error| Error(format!("cannot make an HTTP client: {}", root_cause(&error))))
 }
 
 pub async fn send(request: RequestBuilder) -> Result<Answer, NoAnswer> {

@@ -1,10 +1,12 @@
 //! Books the scenarios' results against the spec's obligations.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
 
+use indexmap::IndexMap;
+
 use crate::obligation::{Obligation, spans_answers};
-use crate::outcome::{Failure, ScenarioResult, Skip, Stop};
+use crate::outcome::{Answered, Failure, ScenarioResult, Skip, Stop};
 use crate::plan::Planned;
 use crate::subject::Subject;
 
@@ -24,8 +26,15 @@ pub enum Standing {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Verdict {
     Passed,
-    Failed,
+    /// With the index of its finding.
+    Failed(usize),
     Skipped(Skip),
+}
+
+pub struct Booked {
+    pub planned: Rc<Planned>,
+    pub verdict: Verdict,
+    pub answers: Vec<Answered>,
 }
 
 /// One wrong answer, told once however many scenarios met it.
@@ -48,7 +57,7 @@ pub struct Entry {
 #[derive(Default)]
 pub struct Ledger {
     pub entries: Vec<Entry>,
-    pub verdicts: BTreeMap<String, Verdict>,
+    pub scenarios: IndexMap<String, Booked>,
     pub findings: Vec<Finding>,
     /// Faults of the scenarios themselves, and of cleaning up. None changes the verdict.
     pub warnings: BTreeSet<String>,
@@ -94,8 +103,7 @@ impl Ledger {
         let verdict = match &result.stop {
             Some(Stop::Failed(failure)) => {
                 self.raise(&planned.claims, Standing::Blocked);
-                self.find(planned, result.stopped_at.clone(), failure, blamed(planned, failure));
-                Verdict::Failed
+                Verdict::Failed(self.find(planned, result.stopped_at.clone(), failure, blamed(planned, failure)))
             }
             Some(Stop::Skipped(skip)) => {
                 self.raise(&planned.claims, Standing::Skipped(skip.clone()));
@@ -119,7 +127,10 @@ impl Ledger {
                 Verdict::Passed
             }
         };
-        self.verdicts.insert(planned.id.clone(), verdict);
+        self.scenarios.insert(
+            planned.id.clone(),
+            Booked { planned: Rc::clone(planned), verdict, answers: result.answers.clone() },
+        );
     }
 
     /// A mismatch fails one scenario: the first that claims its obligation, else the first that met it.
@@ -138,36 +149,40 @@ impl Ledger {
         });
         for (planned, mismatch) in met {
             if !self.findings.iter().any(|finding| finding.failure.obligation == mismatch.obligation) {
-                self.find(planned, None, mismatch, mismatch.obligation.iter().cloned().collect());
-                self.verdicts.insert(planned.id.clone(), Verdict::Failed);
+                let finding = self.find(planned, None, mismatch, mismatch.obligation.iter().cloned().collect());
+                self.scenarios[&planned.id].verdict = Verdict::Failed(finding);
             }
         }
     }
 
+    /// Returns the finding's index.
     fn find(
         &mut self,
         planned: &Rc<Planned>,
         step: Option<(usize, String)>,
         failure: &Failure,
         obligations: Vec<String>,
-    ) {
+    ) -> usize {
         self.raise(&obligations, Standing::Failed);
-        let is_twin = |known: &&mut Finding| {
+        let is_twin = |known: &Finding| {
             let same_step = known.scenario.file == planned.file
                 && known.step.as_ref().map(|step| step.0) == step.as_ref().map(|step| step.0);
             let same_set_up = known.failure.in_set_up && failure.in_set_up;
-            known.obligations == obligations && (same_set_up || same_step)
+            let same_answer = known.failure.expected == failure.expected && known.failure.got == failure.got;
+            known.obligations == obligations && (same_set_up || same_step || same_answer)
         };
-        match self.findings.iter_mut().find(is_twin) {
-            Some(known) => known.repeats += 1,
-            None => self.findings.push(Finding {
-                scenario: Rc::clone(planned),
-                step,
-                failure: failure.clone(),
-                obligations,
-                repeats: 0,
-            }),
+        if let Some(index) = self.findings.iter().position(is_twin) {
+            self.findings[index].repeats += 1;
+            return index;
         }
+        self.findings.push(Finding {
+            scenario: Rc::clone(planned),
+            step,
+            failure: failure.clone(),
+            obligations,
+            repeats: 0,
+        });
+        self.findings.len() - 1
     }
 
     fn raise<'a>(&mut self, ids: impl IntoIterator<Item = &'a String>, standing: Standing) {
@@ -180,7 +195,7 @@ impl Ledger {
 
 /// A wrong answer during set-up fails only its own obligation. Later, it also fails the limits
 /// and recipes that the scenario is about.
-fn blamed(planned: &Planned, failure: &Failure) -> Vec<String> {
+pub fn blamed(planned: &Planned, failure: &Failure) -> Vec<String> {
     let mut blamed: Vec<String> =
         planned.claims.iter().filter(|id| spans_answers(id) && !failure.in_set_up).cloned().collect();
     match &failure.obligation {

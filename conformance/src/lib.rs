@@ -6,11 +6,16 @@
 mod audit;
 mod call;
 mod caller;
+mod commands;
 mod control;
+mod credential;
+mod doctor;
 mod expect;
 mod gherkin_text;
 mod http;
+mod impact;
 mod json;
+mod known_failures;
 mod ledger;
 mod obligation;
 mod options;
@@ -19,6 +24,7 @@ mod plan;
 mod report;
 mod run;
 mod services;
+mod session;
 mod stage;
 mod steps;
 mod subject;
@@ -33,24 +39,8 @@ macro_rules! pattern {
 }
 use pattern;
 
+pub use commands::{check, doctor, list};
+pub use impact::{Coverage, Topic};
 pub use options::{Error, Manual, Options};
-pub use report::Report;
+pub use report::{Format, Report};
 pub use target::Target;
-
-/// Checks a target. Progress goes to standard error.
-pub async fn check(target: &Target, options: &Options) -> Result<Report, Error> {
-    let subjects = subject::Subject::select(Some(target), options)?;
-    let scenarios = plan::plan(&subjects, options)?;
-    let results = run::run(target, options, &scenarios).await?;
-    Ok(Report::new(&subjects, &scenarios, results, options))
-}
-
-/// The id and title of each scenario that [`check`] would run.
-pub fn list(target: Option<&Target>, options: &Options) -> Result<Vec<(String, String)>, Error> {
-    let scenarios = plan::plan(&subject::Subject::select(target, options)?, options)?;
-    Ok(scenarios
-        .iter()
-        .filter(|scenario| scenario.selected)
-        .map(|scenario| (scenario.id.clone(), scenario.title.clone()))
-        .collect())
-}

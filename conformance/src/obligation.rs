@@ -1,7 +1,10 @@
 //! The things that a spec promises, each with a stable id.
 
+use std::collections::HashSet;
+
 use bythebook_spec::{ErrorRow, Position, Route};
 
+use crate::audit::describe;
 use crate::call::Form;
 use crate::subject::Subject;
 
@@ -13,6 +16,8 @@ pub struct Obligation {
     /// The line of the ledger that counts it: a route's signature, `limits`, and so on.
     pub group: String,
     pub source: Position,
+    /// What the manual says there.
+    pub text: String,
     /// Why no client can see it.
     pub unobservable: Option<&'static str>,
 }
@@ -21,37 +26,52 @@ impl Subject {
     pub fn obligations(&self) -> Vec<Obligation> {
         let spec = self.spec();
         let mut all = Vec::new();
-        let mut add = |id: String, group: &str, source: &Position, unobservable| {
-            if !all.iter().any(|known: &Obligation| known.id == id) {
-                all.push(Obligation { id, group: group.into(), source: source.clone(), unobservable });
+        let mut ids = HashSet::new();
+        let mut add = |id: String, group: &str, source: &Position, text: String, unobservable| {
+            if ids.insert(id.clone()) {
+                all.push(Obligation { id, group: group.into(), source: source.clone(), text, unobservable });
             }
         };
+        let has_conventions = self.service.has_conventions();
+        let row_text = |row: &ErrorRow| format!("{}: {}", describe(row), row.causes.join("; "));
         for route in &spec.routes {
             let group = route.signature();
-            let response = if route.response.source.line == 0 { &route.source } else { &route.response.source };
-            for form in [Form::Json, Form::Markdown] {
-                add(self.success_id(route, form), &group, response, None);
+            let purpose = || format!("{group}: {}", route.purpose);
+            if has_conventions {
+                let response = if route.response.source.line == 0 { &route.source } else { &route.response.source };
+                for form in [Form::Json, Form::Markdown] {
+                    add(self.success_id(route, form), &group, response, purpose(), None);
+                }
+            } else {
+                add(self.served_id(route), &group, &route.source, purpose(), None);
             }
             let rows: Vec<_> =
                 route.errors.iter().chain(spec.errors.iter().filter(|row| self.applies(row, route))).collect();
             for row in &rows {
-                add(self.error_id(route, row), &group, &row.source, None);
+                add(self.error_id(route, row), &group, &row.source, row_text(row), None);
             }
-            if let Some(row) = rows.iter().find(|row| row.status == NOT_FOUND) {
-                add(self.uniform_id(route), &group, &row.source, None);
+            if let Some(row) = rows.iter().find(|row| has_conventions && row.status == NOT_FOUND) {
+                add(self.uniform_id(route), &group, &row.source, row_text(row), None);
             }
         }
         for side in &spec.side_routes {
-            add(self.side_id(&side.method, &side.path), "side routes", &side.source, None);
+            add(self.side_id(&side.method, &side.path), "side routes", &side.source, side.description.clone(), None);
         }
         for limit in &spec.limits {
-            add(self.limit_id(&limit.id), "limits", &limit.source, None);
+            let text = || format!("{}: {}", limit.label, limit.value);
+            add(self.limit_id(&limit.id), "limits", &limit.source, text(), None);
             for part in self.service.unobservable().iter().filter(|part| part.limit == limit.id) {
-                add(format!("{}:{}", self.limit_id(&limit.id), part.name), "limits", &limit.source, Some(part.reason));
+                add(
+                    format!("{}:{}", self.limit_id(&limit.id), part.name),
+                    "limits",
+                    &limit.source,
+                    text(),
+                    Some(part.reason),
+                );
             }
         }
         for recipe in &spec.recipes {
-            add(self.recipe_id(&recipe.id), "recipes", &recipe.source, None);
+            add(self.recipe_id(&recipe.id), "recipes", &recipe.source, recipe.need.clone(), None);
         }
         all
     }
@@ -75,6 +95,10 @@ impl Subject {
             Some(code) => self.route_id(route, &format!("{}:{code}", row.status)),
             None => self.route_id(route, &row.status.to_string()),
         }
+    }
+
+    pub fn served_id(&self, route: &Route) -> String {
+        self.route_id(route, "served")
     }
 
     pub fn uniform_id(&self, route: &Route) -> String {
@@ -103,6 +127,18 @@ impl Subject {
         match parts[..] {
             ["limit", name] => {
                 vec![self.limit_id(self.contract.limit_values().get(name).map_or(name, |named| &named.limit))]
+            }
+            ["served", number] => {
+                let route =
+                    number.parse::<usize>().ok().and_then(|number| self.spec().routes.get(number.checked_sub(1)?));
+                Vec::from_iter(route.map(|route| self.served_id(route)))
+            }
+            [method, path, status] if path.starts_with('/') => {
+                let Some(route) = self.route(&format!("{method} {path}")) else { return Vec::new() };
+                self.rows(route, status.parse().unwrap_or_default(), None)
+                    .iter()
+                    .map(|row| self.error_id(route, row))
+                    .collect()
             }
             ["recipe", id] => vec![self.recipe_id(id)],
             [method, path] if path.starts_with('/') => vec![self.side_id(method, path)],

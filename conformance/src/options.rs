@@ -17,6 +17,12 @@ pub struct Options {
     pub feature_folders: Vec<PathBuf>,
     /// Scenario ids, their leading parts, or obligation ids. Empty means everything.
     pub only: Vec<String>,
+    /// A tag expression, such as `@mine and not @slow`.
+    pub tags: Option<String>,
+    /// The text of a known-failures file.
+    pub known_failures: Option<String>,
+    /// Leave each scenario's data in place.
+    pub keep: bool,
     /// Capabilities without which the check fails.
     pub required: Vec<String>,
     pub strict: bool,
@@ -26,6 +32,13 @@ pub struct Options {
     pub jobs: Option<usize>,
     /// The command that repeats this check, without `--only`.
     pub command: String,
+}
+
+impl Options {
+    /// Whether only some of a service's scenarios are selected.
+    pub(crate) fn is_narrowed(&self) -> bool {
+        !self.only.is_empty() || self.tags.is_some()
+    }
 }
 
 /// A spec, and the file that its positions point into.

@@ -23,6 +23,10 @@ pub enum Skip {
     Capability(String),
     /// The scenario is about something that the given spec does not have.
     NotInSpec(String),
+    /// It needs something that the ready-made credentials do not offer.
+    NotListed(String),
+    /// The answer, or the lack of leave to ask, proves nothing either way.
+    Unchecked(String),
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -33,6 +37,8 @@ pub struct Failure {
     pub request: String,
     pub expected: String,
     pub got: String,
+    /// Shell commands that repeat its requests.
+    pub curl: Vec<String>,
     /// The wrong answer came while the scenario was setting the stage.
     pub in_set_up: bool,
     /// Concurrent calls went wrong in a way that no delay explains, and a rerun could hide.
@@ -55,6 +61,15 @@ pub struct ScenarioResult {
     /// A call followed a change of membership sooner than the manual promises it to hold.
     pub hurried: bool,
     pub clean_up_trouble: Vec<String>,
+    pub answers: Vec<Answered>,
+}
+
+/// A status that a step asserted.
+#[derive(Clone, Debug, Serialize, schemars::JsonSchema)]
+pub struct Answered {
+    pub route: String,
+    pub status: u16,
+    pub as_expected: bool,
 }
 
 impl Stop {
@@ -64,6 +79,19 @@ impl Stop {
 
     pub fn not_in_spec(what: impl Into<String>) -> Self {
         Self::Skipped(Skip::NotInSpec(what.into()))
+    }
+
+    pub fn not_listed(what: impl Into<String>) -> Self {
+        Self::Skipped(Skip::NotListed(what.into()))
+    }
+
+    /// In a line, for where no scenario reports it.
+    pub fn into_cause(self) -> String {
+        match self {
+            Self::Failed(failure) => format!("{}: expected {}, got {}", failure.request, failure.expected, failure.got),
+            Self::Skipped(skip) => skip.to_string(),
+            Self::Trouble(cause) => cause,
+        }
     }
 
     /// Changes the failure, if this is one.
@@ -102,6 +130,8 @@ impl fmt::Display for Skip {
         match self {
             Self::Capability(name) => write!(formatter, "the target lacks the capability `{name}`"),
             Self::NotInSpec(what) => write!(formatter, "the spec has no {what}"),
+            Self::NotListed(what) => write!(formatter, "the ready-made credentials offer no {what}"),
+            Self::Unchecked(why) => write!(formatter, "unchecked: {why}"),
         }
     }
 }

@@ -6,7 +6,9 @@ use std::rc::Rc;
 
 use bythebook_spec::slug;
 use cucumber::World as _;
+use cucumber::gherkin::tagexpr::TagOperation;
 use cucumber::gherkin::{self, GherkinEnv};
+use cucumber::tag::Ext as _;
 
 use crate::stage::World;
 use crate::subject::Subject;
@@ -21,6 +23,7 @@ pub struct Planned {
     pub claims: BTreeSet<String>,
     /// The `@covers:` tags that match nothing in the spec.
     pub stale_claims: Vec<String>,
+    tags: Vec<String>,
     /// False for a slow scenario in a run without `--slow`.
     pub selected: bool,
     /// With the background's steps first, and the example's values filled in.
@@ -51,6 +54,11 @@ pub fn plan(subjects: &[Rc<Subject>], options: &Options) -> Result<Vec<Rc<Planne
         return Err(Error(format!("no scenario matches --only {idle}")));
     }
     planned.retain(|scenario| options.only.is_empty() || options.only.iter().any(|wanted| scenario.answers_to(wanted)));
+    if let Some(text) = &options.tags {
+        let expression: TagOperation =
+            text.parse().map_err(|error| Error(format!("`{text}` is not a tag expression: {error}")))?;
+        planned.retain(|scenario| expression.eval(&scenario.tags));
+    }
     if !planned.iter().any(|scenario| scenario.selected) {
         return Err(Error(format!(
             "no scenario is selected{}",
@@ -66,9 +74,17 @@ impl Planned {
         format!("{}:{}", self.file, self.scenario.position.line)
     }
 
-    fn answers_to(&self, wanted: &str) -> bool {
-        let rest = self.id.strip_prefix(wanted.trim_end_matches('/'));
-        rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('/')) || self.claims.contains(wanted)
+    /// Whether `wanted` is its id, or leading parts of it.
+    pub fn is_under(&self, wanted: &str) -> bool {
+        self.id.strip_prefix(wanted.trim_end_matches('/')).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+    }
+
+    pub fn answers_to(&self, wanted: &str) -> bool {
+        self.is_under(wanted) || self.claims.contains(wanted)
+    }
+
+    pub fn is_in_a_grid(&self) -> bool {
+        self.file.ends_with("-grid.feature")
     }
 }
 
@@ -198,7 +214,8 @@ fn label(
     let selected = options.slow || !scenario.tags.iter().any(|tag| tag == "slow");
     // cucumber's hooks and events find a scenario by its name.
     let title = std::mem::replace(&mut scenario.name, id.clone());
-    scenario.tags.clear();
+    // Some tags, such as `@serial`, would mean something to cucumber.
+    let tags = std::mem::take(&mut scenario.tags);
     Ok(Planned {
         id,
         title,
@@ -206,6 +223,7 @@ fn label(
         file: source.file.clone(),
         claims,
         stale_claims,
+        tags,
         selected,
         scenario,
     })

@@ -8,18 +8,23 @@ use cucumber::event::{self, Cucumber, StepError};
 use cucumber::{Runner as _, World as _, gherkin, runner};
 use futures::{FutureExt, StreamExt, stream};
 
-use crate::control::Control;
+use crate::known_failures::KnownFailures;
+use crate::ledger::blamed;
 use crate::outcome::{ScenarioResult, Stop};
 use crate::plan::Planned;
 use crate::report::Progress;
-use crate::stage::{Session, Stage, World};
-use crate::{Error, Options, Target, http};
+use crate::session::Session;
+use crate::stage::{Stage, World};
+use crate::{Error, Options};
 
 const DEFAULT_JOBS: usize = 16;
+/// Patient scenarios mostly sleep.
+const DEFAULT_PATIENT_JOBS: usize = 64;
 
 /// What a run found, by scenario id. A scenario that `--fail-fast` kept from starting has no entry.
 pub struct Results {
     pub scenarios: HashMap<String, ScenarioResult>,
+    pub known: KnownFailures,
     pub missing_capabilities: Vec<String>,
     pub wait_overrides: Vec<String>,
 }
@@ -37,7 +42,8 @@ struct Attempt {
 
 struct Run {
     session: Rc<Session>,
-    jobs: usize,
+    jobs: Option<usize>,
+    known: KnownFailures,
     fail_fast: bool,
     progress: Progress,
     results: HashMap<String, ScenarioResult>,
@@ -55,17 +61,16 @@ struct Pass {
     halted: Cell<bool>,
 }
 
-pub async fn run(target: &Target, options: &Options, scenarios: &[Rc<Planned>]) -> Result<Results, Error> {
-    let client = http::client(target.waits.answer())?;
-    let control = Control::connect(client.clone(), target).await?;
-    let missing_capabilities = options.required.iter().filter(|name| !control.has(name)).cloned().collect();
+pub async fn run(session: &Rc<Session>, options: &Options, scenarios: &[Rc<Planned>]) -> Result<Results, Error> {
     let selected = scenarios.iter().filter(|planned| planned.selected);
     let mut queue: Vec<Attempt> =
         selected.map(|planned| Attempt { planned: Rc::clone(planned), patient: false }).collect();
     let mut run = Run {
-        session: Rc::new(Session { client, control, addresses: target.services.clone(), waits: target.waits }),
-        jobs: options.jobs.unwrap_or(DEFAULT_JOBS),
+        session: Rc::clone(session),
+        // Ready-made credentials give all scenarios the same apps.
+        jobs: if session.target.ready_made.is_some() { Some(1) } else { options.jobs },
         fail_fast: options.fail_fast,
+        known: KnownFailures::parse(options.known_failures.as_deref().unwrap_or_default()),
         progress: Progress::new(queue.len()),
         results: HashMap::new(),
         trouble: None,
@@ -76,10 +81,16 @@ pub async fn run(target: &Target, options: &Options, scenarios: &[Rc<Planned>]) 
         queue = run.pass(queue).await;
     }
     run.progress.finish();
-    match run.trouble {
-        Some(trouble) => Err(trouble),
-        None => Ok(Results { scenarios: run.results, missing_capabilities, wait_overrides: target.waits.overrides() }),
+    if let Some(trouble) = run.trouble {
+        return Err(trouble);
     }
+    let missing_capabilities = options.required.iter().filter(|name| !session.control.has(name)).cloned().collect();
+    Ok(Results {
+        scenarios: run.results,
+        known: run.known,
+        missing_capabilities,
+        wait_overrides: session.target.waits.overrides(),
+    })
 }
 
 impl Run {
@@ -131,10 +142,11 @@ impl Run {
     ) -> impl futures::Stream<Item = (String, event::Scenario<World>)> + use<> {
         let feature =
             gherkin::Feature::builder().keyword("Feature".into()).name(String::new()).scenarios(scenarios).build();
+        let is_patient = pass.attempts.values().all(|attempt| attempt.patient);
         let (session, before, after) = (Rc::clone(&self.session), Rc::clone(pass), Rc::clone(pass));
         runner::Basic::<World>::default()
             .steps(World::collection())
-            .max_concurrent_scenarios(self.jobs)
+            .max_concurrent_scenarios(self.jobs.unwrap_or(if is_patient { DEFAULT_PATIENT_JOBS } else { DEFAULT_JOBS }))
             .before(move |_, _, scenario, world| {
                 // A failed hook is cucumber's only way to leave out a scenario that it has queued.
                 assert!(!before.halted.get(), "the pass is halted");
@@ -167,11 +179,21 @@ impl Run {
         let planned = &attempt.planned;
         if let Some(Stop::Trouble(cause)) = &result.stop {
             let line = result.stopped_at.as_ref().map_or(0, |(line, _)| *line);
-            return self.give_up(format!("{cause}\n  in {} ({}:{line})", planned.id, planned.file));
+            let left: String = result
+                .clean_up_trouble
+                .iter()
+                .map(|trouble| format!("\n  and could not clean up: {trouble}"))
+                .collect();
+            return self.give_up(format!("{cause}\n  in {} ({}:{line}){left}", planned.id, planned.file));
         }
         let failed = matches!(result.stop, Some(Stop::Failed(_)));
         self.target_lags |= attempt.patient && !failed;
-        self.stopped |= self.fail_fast && (failed || !result.mismatches.is_empty());
+        let failure =
+            if let Some(Stop::Failed(failure)) = &result.stop { Some(blamed(planned, failure)) } else { None };
+        let mut blames = failure
+            .into_iter()
+            .chain(result.mismatches.iter().map(|mismatch| Vec::from_iter(mismatch.obligation.clone())));
+        self.stopped |= self.fail_fast && blames.any(|blamed| !self.known.excuse(planned, &blamed));
         self.progress.tick(&planned.id, failed);
         self.results.insert(planned.id.clone(), result);
     }
@@ -179,6 +201,7 @@ impl Run {
     fn give_up(&mut self, cause: String) {
         self.trouble.get_or_insert(Error(cause));
         self.stopped = true;
+        self.session.abort.cancel();
     }
 }
 

@@ -13,6 +13,8 @@ pub struct Subject {
     pub contract: Contract,
     /// The file that the spec's positions point into.
     pub manual_path: String,
+    /// The base URL. Empty where nothing is run.
+    pub address: String,
     /// The spec that the written scenarios were worded for.
     baseline: Spec,
     route_names: BTreeMap<String, String>,
@@ -42,38 +44,55 @@ impl Subject {
             return Err(Error("an overlay belongs to one service: name it with --service".into()));
         }
         let subject = |name: &String| {
-            let subject = Self::new(name, options)?;
-            if !offered.contains(name) {
-                return Err(Error(format!("the target file has no address for {name} under [services]")));
-            }
+            let mut subject = Self::new(name, options)?;
+            let Some(target) = target else { return Ok(Rc::new(subject)) };
+            // A stranger's README has no name that the user could know, so a lone address is its address.
+            let lone = target
+                .services
+                .values()
+                .next()
+                .filter(|_| target.services.len() == 1 && !subject.service.has_conventions());
+            let address = target.services.get(name).or(lone);
+            subject.address.clone_from(
+                address.ok_or_else(|| Error(format!("the target file has no address for {name} under [services]")))?,
+            );
             Ok(Rc::new(subject))
         };
         names.iter().map(subject).collect()
     }
 
     fn new(name: &str, options: &Options) -> Result<Self, Error> {
-        let (service, builtin) = services::named(name).zip(Builtin::named(name)).ok_or_else(|| {
-            let known: Vec<_> = services::ALL.iter().map(|service| service.name()).collect();
-            Error(format!("there is no suite for a service named `{name}`; there is one for {}", known.join(", ")))
-        })?;
-        let baseline = builtin.spec();
+        let builtin = Builtin::named(name);
         let mut given = options.manuals.iter().filter(|manual| manual.spec.service == name);
         let manual =
-            given.next().cloned().unwrap_or_else(|| Manual::new(baseline.clone(), format!("spec/{name}/README.md")));
+            given.next().cloned().or_else(|| Some(Manual::new(builtin?.spec(), format!("spec/{name}/README.md"))));
+        let manual = manual.ok_or_else(|| {
+            let known: Vec<_> = services::ALL.iter().map(|service| service.name()).collect();
+            Error(format!("`{name}` is none of {}; give its README with --spec", known.join(", ")))
+        })?;
         if let Some(second) = given.next() {
             return Err(Error(format!("both {} and {} describe {name}", manual.path, second.path)));
         }
+        let baseline = builtin.map_or_else(|| manual.spec.clone(), Builtin::spec);
         let name_of = |route: &Route| {
             let known = baseline.route(&route.signature()).map(|known| baseline.route_name(known));
             (route.signature(), known.unwrap_or_else(|| manual.spec.route_name(route)))
         };
         let route_names = manual.spec.routes.iter().map(name_of).collect();
-        let contract = Contract::new(manual.spec, &options.overlay.clone().unwrap_or_else(|| builtin.overlay()));
-        Ok(Self { service, contract, manual_path: manual.path, baseline, route_names })
+        let overlay = options.overlay.clone().or(builtin.map(Builtin::overlay)).unwrap_or_default();
+        let contract = Contract::new(manual.spec, &overlay);
+        Ok(Self {
+            service: services::named(name),
+            contract,
+            manual_path: manual.path,
+            address: String::new(),
+            baseline,
+            route_names,
+        })
     }
 
-    pub fn name(&self) -> &'static str {
-        self.service.name()
+    pub fn name(&self) -> &str {
+        &self.spec().service
     }
 
     pub fn spec(&self) -> &Spec {
@@ -83,7 +102,8 @@ impl Subject {
     /// A name keeps its route when a README gains another whose path ends alike.
     pub fn route(&self, name: &str) -> Option<&Route> {
         let known = self.route_names.iter().find(|(_, known)| *known == name);
-        self.spec().route(known.map_or(name, |(signature, _)| signature))
+        // A step has no room for the space in `GET /path`, and writes a colon.
+        self.spec().route(&known.map_or_else(|| name.replacen(":/", " /", 1), |(signature, _)| signature.clone()))
     }
 
     pub fn route_name(&self, route: &Route) -> &str {

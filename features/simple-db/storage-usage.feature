@@ -43,26 +43,25 @@ Feature: What counts toward the owner's storage
     And alice has created "long" under the key "${repeat('k', key_max)}"
     Then the usage is more than ${empty + 2 * cost + cost // 20}
 
-  # The record is long, so that what a sort's keys may add to its size stays well inside the margin.
+  # The manual does not say how bytes are weighed, so only the direction is checked.
   @id:each-sort
-  Scenario Outline: With <case>, a record costs <copies> times what it does with none
-    Given a table "plain" with title: text, rank: integer and {"sorts": []}
-    And a table "sorted" with title: text, rank: integer and {"sorts": <sorts>}
+  Scenario Outline: The <case> sort makes a record cost more
+    Given a table "fewer" with title: text, rank: integer and {"sorts": <fewer>}
+    And a table "more" with title: text, rank: integer and {"sorts": <more>}
     And the usage is remembered as "start"
-    And alice has created "cheap" in "plain" with {"title": "${repeat('x', 12000)}", "rank": 1}
+    And alice has created "cheap" in "fewer" with {"title": "${repeat('x', 12000)}", "rank": 1}
     Then the usage is more than ${start}
     Given ${stored_bytes - start} is remembered as "cost"
-    And alice has created "dear" in "sorted" with {"title": "${repeat('x', 12000)}", "rank": 1}
-    Then the usage is more than ${start + cost + <copies> * cost - cost // 3}
-    And the usage is less than ${start + cost + <copies> * cost + cost // 3}
+    And alice has created "dear" in "more" with {"title": "${repeat('x', 12000)}", "rank": 1}
+    Then the usage is more than ${start + 2 * cost}
     Given the owner has called records/delete on "dear"
     Then the usage is ${start + cost}
 
     Examples:
-      | case        | sorts                                        | copies |
-      | one sort    | ["_created_at_ms"]                           | 2      |
-      | two sorts   | ["_created_at_ms", "rank"]                   | 3      |
-      | three sorts | ["_created_at_ms", "rank", "_updated_at_ms"] | 4      |
+      | case   | fewer                      | more                                         |
+      | first  | []                         | ["_created_at_ms"]                           |
+      | second | ["_created_at_ms"]         | ["_created_at_ms", "rank"]                   |
+      | third  | ["_created_at_ms", "rank"] | ["_created_at_ms", "rank", "_updated_at_ms"] |
 
   @id:sorts-set
   Scenario: Adding and removing sorts changes what the stored records cost

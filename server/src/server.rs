@@ -1,7 +1,7 @@
 //! Starts and stops the listeners and the background work.
 
 use std::fmt::Write;
-use std::net::Ipv4Addr;
+use std::net::{IpAddr, Ipv4Addr};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
@@ -32,6 +32,8 @@ const DRAIN_TIME: Duration = Duration::from_secs(10);
 pub struct Config {
     /// The first of the consecutive ports, or 0.
     pub port: u16,
+    /// Loopback where it is not given.
+    pub address: Option<IpAddr>,
     /// The folder for the embedded engine's file, the uploaded files and the key.
     pub data: Option<PathBuf>,
     /// Replaces the embedded engine.
@@ -46,6 +48,7 @@ pub struct Server {
     platform: Arc<Platform>,
     services: Vec<(&'static str, String)>,
     control_url: String,
+    blob_url: String,
     /// The first service's name, and a path that any person may call on it.
     demo: (&'static str, &'static str),
     stopping: CancellationToken,
@@ -64,7 +67,7 @@ impl Server {
         };
         store.prepare(&keys.fingerprint()).await?;
 
-        let mut ports = Ports(config.port);
+        let mut ports = Ports { address: config.address.unwrap_or(Ipv4Addr::LOCALHOST.into()), next: config.port };
         let mut service_listeners = Vec::new();
         for _ in Builtin::ALL {
             service_listeners.push(ports.listen().await?);
@@ -87,6 +90,7 @@ impl Server {
             platform: Arc::clone(&platform),
             services: Vec::new(),
             control_url,
+            blob_url,
             demo: (mounted[0].name, mounted[0].demo_path),
             stopping: CancellationToken::new(),
             tasks: TaskTracker::new(),
@@ -102,9 +106,13 @@ impl Server {
         Ok(server)
     }
 
-    /// The name and URL of each service, and of the control API.
+    /// The name and URL of each service, of the control API and of the storage host.
     pub fn addresses(&self) -> Vec<(&str, String)> {
-        self.services.iter().cloned().chain([("control API", self.control_url.clone())]).collect()
+        self.services
+            .iter()
+            .cloned()
+            .chain([("control API", self.control_url.clone()), ("storage host", self.blob_url.clone())])
+            .collect()
     }
 
     /// The text of a target file. It holds the control token.
@@ -149,18 +157,24 @@ impl Drop for Server {
     }
 }
 
-/// The next port to take, or 0 for any.
-struct Ports(u16);
+struct Ports {
+    address: IpAddr,
+    /// 0 for any.
+    next: u16,
+}
 
 impl Ports {
     async fn listen(&mut self) -> Result<(TcpListener, String)> {
-        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, self.0))
+        let listener = TcpListener::bind((self.address, self.next))
             .await
-            .with_context(|| format!("cannot listen on port {}", self.0))?;
-        if self.0 != 0 {
-            self.0 = self.0.saturating_add(1);
+            .with_context(|| format!("cannot listen on port {}", self.next))?;
+        if self.next != 0 {
+            self.next = self.next.saturating_add(1);
         }
-        let url = format!("http://{}", listener.local_addr()?);
-        Ok((listener, url))
+        let mut reachable = listener.local_addr()?;
+        if reachable.ip().is_unspecified() {
+            reachable.set_ip(Ipv4Addr::LOCALHOST.into());
+        }
+        Ok((listener, format!("http://{reachable}")))
     }
 }

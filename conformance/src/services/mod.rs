@@ -1,5 +1,6 @@
 //! What the shared suite asks of each service's folder.
 
+mod any_readme;
 mod refusals;
 mod simple_db;
 mod simple_env;
@@ -15,13 +16,28 @@ use crate::subject::Subject;
 
 pub static ALL: [&dyn Service; 2] = [&simple_db::SimpleDb, &simple_env::SimpleEnv];
 
-pub fn named(name: &str) -> Option<&'static dyn Service> {
-    ALL.into_iter().find(|service| service.name() == name)
+pub fn named(name: &str) -> &'static dyn Service {
+    ALL.into_iter().find(|service| service.name() == name).unwrap_or(&any_readme::AnyReadme)
 }
 
 /// The suite's own reading of one manual. Routes go by their short names.
 pub trait Service: Sync {
     fn name(&self) -> &'static str;
+
+    /// Whether its answers come in two forms, with a known envelope and a uniform 404.
+    fn has_conventions(&self) -> bool {
+        true
+    }
+
+    /// A route that answers the owner 404 for an app in which nothing is stored.
+    fn vacancy_route(&self) -> Option<&'static str> {
+        None
+    }
+
+    /// The route that lists all of an account, and so needs an account that nobody else has used.
+    fn account_list_route(&self) -> Option<&'static str> {
+        None
+    }
 
     /// Whether a person who is named alone calls through the app, and not with their own token.
     fn people_call_through_the_app(&self) -> bool;

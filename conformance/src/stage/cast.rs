@@ -1,12 +1,13 @@
 //! A scenario's people, apps, groups and credentials, made through the control API on first use.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::rc::Rc;
 
-use reqwest::header::{AUTHORIZATION, HeaderMap, HeaderValue};
 use serde_json::{Value, json};
 
 use super::Stage;
 use crate::caller::{Caller, Identity, OTHER_APP, OWNER, STRANGER, STRANGERS_APP, THE_APP};
+use crate::credential::Credential;
 use crate::outcome::{Result, Stop};
 
 #[derive(Clone)]
@@ -20,7 +21,7 @@ pub struct Cast {
     people: HashMap<String, Person>,
     apps: HashMap<String, String>,
     groups: HashMap<String, String>,
-    credentials: HashMap<String, HeaderMap>,
+    credentials: HashMap<String, Rc<Credential>>,
     /// The ids of apps that have left the registry.
     pub unregistered: HashSet<String>,
     /// Control calls that undo what would stand in the way of cleaning up.
@@ -29,6 +30,11 @@ pub struct Cast {
 
 impl Stage {
     pub async fn person(&mut self, name: &str) -> Result<Person> {
+        if let Some(ready_made) = &self.session.target.ready_made {
+            return ready_made
+                .person(name)
+                .map(|person| Person { id: person.id.clone(), handle: person.handle.clone() });
+        }
         if !self.cast.people.contains_key(name) {
             let mut fields = self.session.control.create("users", json!({}), &["user_id", "handle"]).await?;
             self.cast.people.insert(name.into(), Person { id: fields.remove(0), handle: fields.remove(0) });
@@ -48,7 +54,11 @@ impl Stage {
 
     pub async fn new_app(&mut self, name: &str, owner: &str, access_mode: &str) -> Result<String> {
         let request = json!({"owner_id": self.person(owner).await?.id, "access_mode": access_mode});
-        let id = self.session.control.create("apps", request, &["app_id"]).await?.remove(0);
+        let id = match &self.session.target.ready_made {
+            Some(_) if access_mode != "public" => return Err(Stop::not_listed("app that is not public")),
+            Some(ready_made) => ready_made.app(name)?.clone(),
+            None => self.session.control.create("apps", request, &["app_id"]).await?.remove(0),
+        };
         self.cast.apps.insert(name.into(), id.clone());
         self.remembered.insert(name.into(), json!({"id": id}));
         Ok(id)
@@ -58,11 +68,20 @@ impl Stage {
         self.cast.groups.get(name).cloned().ok_or_else(|| Stop::trouble(format!("no step has made a group \"{name}\"")))
     }
 
-    pub async fn new_group(&mut self, name: &str, owner: &str) -> Result<String> {
-        self.session.control.with("groups")?;
-        let request = json!({"owner_id": self.person(owner).await?.id});
-        let id = self.session.control.create("groups", request, &["group_id"]).await?.remove(0);
+    pub async fn new_group(&mut self, name: &str, owner: &str, members: BTreeSet<String>) -> Result<String> {
+        let session = Rc::clone(&self.session);
+        if let Some(ready_made) = session.target.ready_made.as_ref().filter(|_| owner == OWNER) {
+            let id = ready_made.group(&members, |id| self.cast.groups.values().any(|taken| taken == id))?;
+            self.name_group(name, id);
+            return Ok(id.clone());
+        }
+        let control = session.control.with("groups")?;
+        let id =
+            control.create("groups", json!({"owner_id": self.person(owner).await?.id}), &["group_id"]).await?.remove(0);
         self.name_group(name, &id);
+        for member in &members {
+            self.change_members(name, "add", member).await?;
+        }
         Ok(id)
     }
 
@@ -80,7 +99,11 @@ impl Stage {
             Identity::Backend { app } => json!({"subject_type": "app", "subject_id": self.app(&app).await?}),
             _ => return Err(Stop::trouble(format!("{member} cannot be in a group"))),
         };
-        self.session.control.post(&format!("groups/{}/members/{change}", self.group(group)?), subject).await?;
+        self.session
+            .control
+            .with("groups")?
+            .post(&format!("groups/{}/members/{change}", self.group(group)?), subject)
+            .await?;
         self.membership_changed();
         Ok(())
     }
@@ -94,23 +117,35 @@ impl Stage {
         Caller::parse(phrase, self.subject.service.people_call_through_the_app())
     }
 
-    pub(super) async fn credential(&mut self, caller: &Caller) -> Result<HeaderMap> {
-        if let Some(headers) = self.cast.credentials.get(&caller.phrase) {
-            return Ok(headers.clone());
+    pub(super) async fn credential(&mut self, caller: &Caller) -> Result<Rc<Credential>> {
+        if !self.cast.credentials.contains_key(&caller.phrase) {
+            let credential = self.new_credential(caller).await?;
+            self.session.secrets.keep(credential.secrets());
+            self.cast.credentials.insert(caller.phrase.clone(), Rc::new(credential));
         }
+        Ok(Rc::clone(&self.cast.credentials[&caller.phrase]))
+    }
+
+    async fn new_credential(&mut self, caller: &Caller) -> Result<Credential> {
+        let (session, service) = (Rc::clone(&self.session), self.subject.service);
         let (kind, capability, person, app) = match &caller.identity {
-            Identity::Nobody => return Ok(HeaderMap::new()),
-            Identity::UnknownToken => {
-                return Ok(HeaderMap::from_iter([(AUTHORIZATION, HeaderValue::from_static("Bearer never-issued"))]));
-            }
+            Identity::Nobody => return Ok(Credential::default()),
+            Identity::UnknownToken => return Ok(Credential::never_issued()),
+            Identity::Client => return session.target.probe.headers.credential().map_err(Stop::Trouble),
             Identity::Malformed => ("malformed", Some("malformed_identity"), None, None),
             Identity::Person { name, through } => ("user", None, Some(name), through.as_ref()),
             Identity::Agent { of } => ("agent", Some("agent"), Some(of), None),
             Identity::Backend { app } => ("backend", Some("backend"), None, Some(app)),
             Identity::Visitor { app } => ("anonymous", Some("anonymous"), None, Some(app)),
         };
+        if let Some(ready_made) = &session.target.ready_made {
+            return ready_made
+                .headers(self.subject.name(), caller, service.people_call_through_the_app())?
+                .credential()
+                .map_err(Stop::Trouble);
+        }
         if let Some(capability) = capability {
-            self.session.control.with(capability)?;
+            session.control.with(capability)?;
         }
         let mut request = json!({"service": self.subject.name(), "kind": kind});
         if let Some(name) = person {
@@ -119,8 +154,6 @@ impl Stage {
         if let Some(name) = app {
             request["app_id"] = self.app(name).await?.into();
         }
-        let headers = self.session.control.credential(request).await?;
-        self.cast.credentials.insert(caller.phrase.clone(), headers.clone());
-        Ok(headers)
+        session.control.credential(request, &caller.phrase).await
     }
 }

@@ -7,7 +7,7 @@ mod variables;
 mod walk;
 
 use std::any::Any;
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap};
 use std::ops::{Deref, DerefMut};
 use std::rc::Rc;
 use std::time::{Duration, Instant};
@@ -16,20 +16,11 @@ use serde_json::Value;
 
 pub use self::walk::Walk;
 use crate::call::{Exchange, Form, Place};
-use crate::control::Control;
 use crate::expect::Expected;
-use crate::outcome::{Failure, Result, ScenarioResult, Stop};
+use crate::outcome::{Answered, Failure, Result, ScenarioResult, Stop};
 use crate::services::{Data, Lag};
+use crate::session::Session;
 use crate::subject::Subject;
-use crate::target::Waits;
-
-/// What all scenarios of a run share.
-pub struct Session {
-    pub client: reqwest::Client,
-    pub control: Control,
-    pub addresses: BTreeMap<String, String>,
-    pub waits: Waits,
-}
 
 /// cucumber makes a world from nothing, so the stage moves in afterwards.
 #[derive(Default, cucumber::World)]
@@ -52,6 +43,7 @@ pub struct Stage {
     last: Option<Rc<Exchange>>,
     data: Box<dyn Data>,
     patient: bool,
+    is_cleaning_up: bool,
     last_write: Option<Instant>,
     membership_changed: Option<Instant>,
     /// Limits and recipes that the scenario has read, and that its next assertion will count for.
@@ -66,6 +58,7 @@ impl Stage {
             session,
             subject,
             patient,
+            is_cleaning_up: false,
             cast: cast::Cast::default(),
             place: Place::new(),
             places: HashMap::new(),
@@ -82,7 +75,7 @@ impl Stage {
 
     /// The service's own record of what was written. Another service's step finds none.
     pub fn data<T: Data>(&mut self) -> Result<&mut T> {
-        let service = self.subject.name();
+        let service = self.subject.name().to_owned();
         (&mut *self.data as &mut dyn Any)
             .downcast_mut()
             .ok_or_else(|| Stop::trouble(format!("this step is not one of {service}'s")))
@@ -136,6 +129,15 @@ impl Stage {
         Ok(())
     }
 
+    /// Keeps a status for the access grids of the reports.
+    pub fn note_answer(&mut self, exchange: &Exchange, as_expected: bool) {
+        self.result.answers.push(Answered {
+            route: exchange.call.route.clone(),
+            status: exchange.answer.status,
+            as_expected,
+        });
+    }
+
     pub fn consult(&mut self, obligation: String) {
         self.consulted.insert(obligation);
     }
@@ -143,6 +145,11 @@ impl Stage {
     /// Books an assertion that held.
     pub fn asserted(&mut self) {
         self.result.evidence.append(&mut self.consulted);
+    }
+
+    /// Starts the time in which reads may trail.
+    pub fn data_changed(&mut self) {
+        self.last_write = Some(Instant::now());
     }
 
     pub fn membership_changed(&mut self) {
@@ -155,21 +162,28 @@ impl Stage {
         bound: Duration,
         mut attempt: impl AsyncFnMut(&mut Self) -> Result<T>,
     ) -> Result<T> {
-        let deadline = Instant::now() + bound;
+        let start = Instant::now();
+        let mut waited = Duration::ZERO;
         let mut pause = Duration::from_millis(20);
         loop {
-            let is_last = Instant::now() >= deadline;
+            let is_last = waited >= bound;
             match attempt(self).await {
-                Err(Stop::Failed(_)) if !is_last => tokio::time::sleep(pause).await,
-                outcome => return outcome,
+                Err(Stop::Failed(_)) if !is_last => self.session.pause(pause).await?,
+                outcome => {
+                    if !waited.is_zero() {
+                        self.session.note_wait(waited, outcome.is_ok());
+                    }
+                    return outcome;
+                }
             }
+            waited = start.elapsed();
             pause = (pause * 2).min(Duration::from_secs(1));
         }
     }
 
     /// How much longer the latest write may stay unseen.
     pub fn lag_left(&self) -> Duration {
-        self.last_write.map_or(Duration::ZERO, |at| self.session.waits.read().saturating_sub(at.elapsed()))
+        self.last_write.map_or(Duration::ZERO, |at| self.session.read_wait().saturating_sub(at.elapsed()))
     }
 
     /// Checks the last answer. Where the manual lets `part` of it lag behind a write, the call is
@@ -192,16 +206,17 @@ impl Stage {
     /// Deletes what the scenario made. Trouble here is reported apart from the verdict.
     pub async fn strike(mut self) -> ScenarioResult {
         let mut result = std::mem::take(&mut self.result);
-        result.clean_up_trouble = self.clean_up().await;
+        if !self.session.keep {
+            result.clean_up_trouble = self.clean_up().await;
+        }
         result
     }
 
     async fn clean_up(&mut self) -> Vec<String> {
         let mut trouble = Vec::new();
-        let describe = |stop| if let Stop::Trouble(cause) = stop { cause } else { format!("{stop:?}") };
-        self.membership_changed = None;
+        self.is_cleaning_up = true;
         for (path, body) in std::mem::take(&mut self.cast.restores) {
-            trouble.extend(self.session.control.post(&path, body).await.err().map(describe));
+            trouble.extend(self.session.control.post(&path, body).await.err().map(Stop::into_cause));
         }
         for call in self.data.leftovers(&self.cast.unregistered) {
             match self.send(call).await {
@@ -209,7 +224,11 @@ impl Stage {
                 Ok(exchange) => {
                     trouble.push(format!("{} answered {}", exchange.request_line(), exchange.answer.summary()))
                 }
-                Err(stop) => trouble.push(describe(stop)),
+                Err(stop) => {
+                    // A target that does not answer would cost the whole wait for each call.
+                    trouble.push(stop.into_cause());
+                    break;
+                }
             }
         }
         trouble

@@ -1,10 +1,10 @@
 //! Sends calls to the service, and audits and observes each answer.
 
 use std::rc::Rc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use futures::{StreamExt, stream};
-use reqwest::header::{ACCEPT, CONTENT_TYPE};
+use reqwest::header::{ACCEPT, CONTENT_TYPE, LOCATION};
 use reqwest::{Method, RequestBuilder};
 
 use super::Stage;
@@ -12,7 +12,7 @@ use crate::call::{Call, Exchange};
 use crate::caller::THE_APP;
 use crate::expect::Expected;
 use crate::http::{self, Answer, NoAnswer};
-use crate::outcome::{Result, Stop};
+use crate::outcome::{Result, Skip, Stop};
 use crate::services::Lag;
 
 /// A service may refuse a body this large by closing the connection before it has read it.
@@ -46,10 +46,24 @@ impl Stage {
         for call in calls {
             prepared.push(self.prepare(call).await?);
         }
-        self.mind_membership_delay().await;
+        if !self.is_cleaning_up {
+            let delay = self.membership_delay();
+            self.session.pause(delay).await?;
+        }
+        self.session.throttle(prepared.len()).await;
         let answered: Vec<_> =
             stream::iter(prepared).map(|(exchange, request)| answer(exchange, request)).buffered(width).collect().await;
-        let exchanges: Vec<Rc<Exchange>> = answered.into_iter().collect::<Result<_>>()?;
+        let exchanges: Vec<Rc<Exchange>> = answered.iter().flatten().cloned().collect();
+        let is_redirect =
+            |exchange: &&Rc<Exchange>| exchange.signature.is_some() && (300..400).contains(&exchange.answer.status);
+        if let Some(moved) = exchanges.iter().find(is_redirect).filter(|_| self.subject.service.has_conventions()) {
+            let location = moved.answer.headers.get(LOCATION).and_then(|value| value.to_str().ok()).unwrap_or_default();
+            return Err(Stop::trouble(format!(
+                "the target redirects to `{}`; no credential follows a redirect, so name the final address\n  {}",
+                http::excerpt(location),
+                moved.request_line()
+            )));
+        }
         // Overlapping calls have no order, so each is held against what was known before them all.
         for exchange in &exchanges {
             let mismatch = self.subject.mismatch(exchange).or_else(|| self.data.mismatch(exchange));
@@ -58,14 +72,14 @@ impl Stage {
         for exchange in exchanges.iter().filter(|exchange| exchange.signature.is_some() && exchange.answer.is_success())
         {
             if self.subject.service.lag(&exchange.call) == Lag::Causes {
-                self.last_write = Some(Instant::now());
+                self.data_changed();
             }
             if let Some((name, place)) = self.data.observe(exchange) {
                 self.place.extend(place.clone());
                 self.places.insert(name, place);
             }
         }
-        Ok(exchanges)
+        answered.into_iter().collect()
     }
 
     async fn prepare(&mut self, mut call: Call) -> Result<(Exchange, RequestBuilder)> {
@@ -88,8 +102,9 @@ impl Stage {
         };
         let verb =
             Method::from_bytes(method.as_bytes()).map_err(|_| Stop::trouble(format!("{method} is no HTTP method")))?;
-        let url = format!("{}{path}", self.session.addresses[subject.name()]);
-        let mut request = self.session.client.request(verb, url).headers(self.credential(&call.caller).await?);
+        self.require_leave(&call, &method)?;
+        let (url, credential) = (format!("{}{path}", subject.address), self.credential(&call.caller).await?);
+        let mut request = self.session.client.request(verb, &url).headers(credential.headers.clone());
         for (name, value) in [(ACCEPT, &call.accept), (CONTENT_TYPE, &call.content_type)] {
             if let Some(value) = value {
                 request = request.header(name, value);
@@ -98,25 +113,37 @@ impl Stage {
         if let Some(body) = &call.body {
             request = request.body(body.clone());
         }
-        Ok((Exchange { call, method, path, signature, answer: Answer::default() }, request))
+        Ok((Exchange { call, method, path, url, credential, signature, answer: Answer::default() }, request))
     }
 
     async fn parameter(&mut self, call: &Call, name: &str) -> Result<String> {
-        match call.place.get(name).or_else(|| self.place.get(name)) {
+        match call.place.get(name).or(self.place.get(name)).or(self.session.target.probe.parameters.get(name)) {
             Some(value) => Ok(value.clone()),
             None if self.subject.service.app_parameter() == Some(name) => self.app(THE_APP).await,
             None => Err(Stop::trouble(format!("no step has given `{name}` a value for {}", call.route))),
         }
     }
 
-    async fn mind_membership_delay(&mut self) {
-        let Some(changed) = self.membership_changed else { return };
-        let left = (self.session.waits.membership() + MEMBERSHIP_MARGIN).saturating_sub(changed.elapsed());
-        if self.patient {
-            tokio::time::sleep(left).await;
-        } else {
-            self.result.hurried |= !left.is_zero();
+    /// Some calls are not ours to make on somebody's real service.
+    fn require_leave(&self, call: &Call, method: &str) -> Result {
+        let (service, target) = (self.subject.service, &self.session.target);
+        if !service.has_conventions() && !target.probe.allows(method) {
+            return Err(Stop::Skipped(Skip::Unchecked(format!(
+                "{method} is not safe, and [probe] allow_methods does not list it"
+            ))));
         }
+        if target.ready_made.is_some() && service.account_list_route() == Some(&call.route) {
+            return Err(Stop::not_listed("fresh account"));
+        }
+        Ok(())
+    }
+
+    /// How long to wait before the next call. Only a patient run waits; any other notes its haste.
+    fn membership_delay(&mut self) -> Duration {
+        let bound = self.session.target.waits.membership() + MEMBERSHIP_MARGIN;
+        let left = self.membership_changed.map_or(Duration::ZERO, |changed| bound.saturating_sub(changed.elapsed()));
+        self.result.hurried |= !self.patient && !left.is_zero();
+        if self.patient { left } else { Duration::ZERO }
     }
 }
 
@@ -128,7 +155,7 @@ async fn answer(mut exchange: Exchange, request: RequestBuilder) -> Result<Rc<Ex
             .ok_or_else(|| Stop::trouble(format!("cannot build the request {}", exchange.request_line())))?;
         match http::send(attempt).await {
             Ok(answer) => {
-                exchange.answer = answer;
+                exchange.answer = answer.without_secrets(exchange.credential.secrets());
                 break;
             }
             Err(NoAnswer::Broken(_)) if is_large => {}

@@ -82,8 +82,8 @@ async fn clock_advances_to(world: &mut World, hours: u64, minutes: u64) -> Resul
 #[given(regex = r"^(.+) really pass(?:es)?$")]
 #[when(regex = r"^(.+) really pass(?:es)?$")]
 async fn time_passes(world: &mut World, duration: String) -> Result {
-    tokio::time::sleep(Duration::from_millis(world.duration_ms(&duration).await?)).await;
-    Ok(())
+    let ms = world.duration_ms(&duration).await?;
+    world.session.pause(Duration::from_millis(ms)).await
 }
 
 impl Stage {

@@ -42,7 +42,10 @@ async fn walks(world: &mut World, step: &Step) -> Result {
 #[then(regex = r"^the answer is (\d{3}(?: \w+)*)$")]
 async fn answer_is(world: &mut World, expected: String) -> Result {
     let expected = Expected::parse(&expected)?;
-    world.verify(Lag::Status, async |stage, exchange| stage.assert(&exchange, &expected)).await
+    let outcome = world.verify(Lag::Status, async |stage, exchange| stage.assert(&exchange, &expected)).await;
+    let last = world.last()?;
+    world.note_answer(&last, outcome.is_ok());
+    outcome
 }
 
 #[then("the answer is an empty 404")]

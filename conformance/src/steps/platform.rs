@@ -41,16 +41,11 @@ async fn unregistered(world: &mut World, app: String) -> Result {
 #[given(regex = r#"^(?:an empty|a) group "(\w+)"(?: owned by (\w+))?(?: with (.+))?$"#)]
 async fn a_group(world: &mut World, name: String, owner: String, members: String) -> Result {
     static CROWD: LazyLock<Regex> = crate::pattern!(r"^(\d+) people$");
-    world.new_group(&name, &person(&owner)?).await?;
-    for member in listed(&members) {
-        let crowd = CROWD.captures(member).and_then(|found| found[1].parse::<usize>().ok());
-        for member in crowd
-            .map_or_else(|| vec![member.to_owned()], |size| (1..=size).map(|index| format!("person{index}")).collect())
-        {
-            world.change_members(&name, "add", &member).await?;
-        }
-    }
-    Ok(())
+    let each = |member: &str| match CROWD.captures(member).and_then(|found| found[1].parse::<usize>().ok()) {
+        Some(size) => (1..=size).map(|index| format!("person{index}")).collect(),
+        None => vec![member.to_owned()],
+    };
+    world.new_group(&name, &person(&owner)?, listed(&members).flat_map(each).collect()).await.map(drop)
 }
 
 #[given(regex = r#"^(.+) (joins|leaves) the group "(\w+)"$"#)]
@@ -62,7 +57,7 @@ async fn joins(world: &mut World, member: String, verb: String, group: String) -
 #[given(regex = r#"^the group "(\w+)" is archived$"#)]
 #[when(regex = r#"^the group "(\w+)" is archived$"#)]
 async fn archived(world: &mut World, group: String) -> Result {
-    world.session.control.post(&format!("groups/{}/archive", world.group(&group)?), json!({})).await?;
+    world.session.control.with("groups")?.post(&format!("groups/{}/archive", world.group(&group)?), json!({})).await?;
     world.membership_changed();
     Ok(())
 }

@@ -40,7 +40,10 @@ async fn compare_in_both_forms(stage: &mut Stage, refused: Rc<Exchange>) -> Resu
         let own = if form == refused.call.form() { Rc::clone(&refused) } else { stage.send(call.clone()).await? };
         let key = (call.route.clone(), form);
         if !stage.not_found.contains_key(&key) {
-            let by_bystander = Call { caller: Caller::person(BYSTANDER), ..call.clone() };
+            let by_bystander = match stage.session.target.ready_made {
+                Some(_) => call.clone(),
+                None => Call { caller: Caller::person(BYSTANDER), ..call.clone() },
+            };
             let model = match things.first() {
                 Some(thing) => stage.send(missing(&by_bystander, thing)).await?,
                 None => Rc::clone(&own),
@@ -74,6 +77,7 @@ fn require_equal(stage: &Stage, exchange: &Exchange, model: &Exchange) -> Result
     Err(Failure {
         obligation: stage.subject.route_of(exchange).map(|route| stage.subject.uniform_id(route)),
         got: shown(got),
+        curl: [exchange.curl(), model.curl()].concat(),
         ..stage
             .subject
             .failure(exchange, format!("{}\n            which is the answer {}", shown(wanted), model.request_line()))

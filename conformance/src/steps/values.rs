@@ -59,7 +59,7 @@ async fn value_holds(world: &mut World, sentence: String) -> Result {
     }
     let is_live = Stage::is_live(&expression)?;
     let about = world.last().ok().filter(|_| !is_live);
-    let bound = if is_live { world.session.waits.read() } else { Duration::ZERO };
+    let bound = if is_live { world.session.read_wait() } else { Duration::ZERO };
     let outcome = world.poll(bound, async |stage| check(stage, about.as_deref()).await).await;
     outcome.map_err(|stop| stop.amend(|failure| failure.in_race = names.contains("answers")))
 }

@@ -6,6 +6,7 @@ use anyhow::{Context, anyhow};
 use axum::Router;
 use axum::body::Body;
 use axum::extract::{Request, State};
+use axum::http::header::RANGE;
 use axum::http::{Method, StatusCode};
 use axum::response::{IntoResponse, Response};
 use base64::Engine;
@@ -31,7 +32,7 @@ pub fn router(folder: &Path, secret: &str) -> anyhow::Result<Router> {
     Ok(Router::new().fallback(serve).layer(axum::middleware::from_fn(crate::web::cors)).with_state(host))
 }
 
-async fn serve(State(host): State<Host>, request: Request) -> Response {
+async fn serve(State(host): State<Host>, mut request: Request) -> Response {
     // S3 refuses `x-amz-` headers that are not signed. s3s obeys them, which would let an upload link
     // copy another file. No link of ours signs one.
     if request.headers().keys().any(|name| name.as_str().starts_with("x-amz-")) {
@@ -39,6 +40,13 @@ async fn serve(State(host): State<Host>, request: Request) -> Response {
     }
     let deleted =
         request.uri().path().rsplit('/').next().filter(|_| request.method() == Method::DELETE).map(str::to_owned);
+    // s3s-fs panics on a range of an empty file.
+    if request.headers().contains_key(RANGE) {
+        let name = request.uri().path().rsplit('/').next().unwrap_or_default();
+        if tokio::fs::metadata(host.folder.join(BUCKET).join(name)).await.is_ok_and(|file| file.len() == 0) {
+            request.headers_mut().remove(RANGE);
+        }
+    }
     let Ok(response) = host.service.call(request.map(s3s::Body::http_body_unsync)).await else {
         return StatusCode::INTERNAL_SERVER_ERROR.into_response();
     };

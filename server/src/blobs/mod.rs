@@ -33,7 +33,8 @@ pub fn embedded(folder: &Path, url: &str, keys: &Keys) -> anyhow::Result<(Blobs,
     let blobs = Blobs {
         bucket: Bucket::new(url.parse()?, UrlStyle::Path, BUCKET, "us-east-1")?,
         credentials: Credentials::new(ACCESS_KEY, &secret),
-        client: Client::builder().no_proxy().timeout(OWN_CALL_TIME).build()?,
+        // The host is plain HTTP, and a machine may have no certificates to load.
+        client: Client::builder().tls_certs_only([]).no_proxy().timeout(OWN_CALL_TIME).build()?,
     };
     Ok((blobs, host::router(folder, &secret)?))
 }

@@ -132,7 +132,9 @@ pub async fn advance_clock(
     require(advance_ms.saturating_add(offset_ms) <= MAX_CLOCK_OFFSET_MS, || {
         "the clock cannot go more than 5,000 years ahead".into()
     })?;
-    Ok(Json(json!({"now_ms": control.scheduler.advance_clock(user, advance_ms).await?})))
+    // A client that leaves must not leave jobs done and the clock unmoved.
+    let advanced = tokio::spawn(async move { control.scheduler.advance_clock(user, advance_ms).await }).await;
+    Ok(Json(json!({"now_ms": advanced.map_err(|panic| Error::internal("advancing a clock", panic))??})))
 }
 
 pub async fn set_faults(

@@ -52,13 +52,18 @@ impl Account {
     /// Asks the billing service whether `bytes` more fit. The write that it returns books them, and
     /// conflicts if others have taken the room since.
     pub fn reserve(&self, bytes: i64) -> Result<Write> {
+        self.reserve_part(bytes, bytes)
+    }
+
+    /// The same for a write that also books what background work would have booked anyway.
+    pub fn reserve_part(&self, bytes: i64, booked: i64) -> Result<Write> {
         self.require_quota_service()?;
-        let Some(allowance) = self.allowance_bytes.filter(|_| bytes > 0) else { return Ok(self.book(bytes)) };
+        let Some(allowance) = self.allowance_bytes.filter(|_| bytes > 0) else { return Ok(self.book(booked)) };
         let most = i64::try_from(allowance).unwrap_or(i64::MAX) - bytes;
         if self.stored_bytes.cast_signed() > most {
             return Err(Error::refused(402, "storage_exceeded", "The owner's storage allowance has no room for this."));
         }
-        Ok(self.book(bytes).only_if(Expect::CountAtMost(most)))
+        Ok(self.book(booked).only_if(Expect::CountAtMost(most)))
     }
 }
 
@@ -105,6 +110,13 @@ impl Platform {
             self.store.commit(writes).await
         })
         .await
+    }
+
+    /// A crash can come between a change of usage and its review. The next request makes up for it.
+    pub async fn catch_up_review(&self, account: &Account) {
+        if account.is_over_allowance() != account.over_since_ms.is_some() {
+            self.review_after_write(account).await;
+        }
     }
 
     /// For after a write that has succeeded, whose answer a failure here must not change.

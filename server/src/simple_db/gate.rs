@@ -82,6 +82,7 @@ impl SimpleDb {
             database: batch.get(&Database::key(app))?,
             table: table_key.map(|key| batch.get(&key)).transpose()?.flatten(),
         };
+        platform.catch_up_review(&found.account).await;
         if request.count_once() {
             platform.count_call(Self::NAME, &found.app, &request.caller, found.account.now_ms()).await?;
         }

@@ -125,10 +125,10 @@ proptest! {
         let text = written.to_string();
         let parsed = Parser::new(&table, Limits::builtin(), false).parse(&serde_json::from_str(&text).unwrap(), &Object::default(), 0).unwrap();
         let record = Record { cells: [("c".into(), to_raw_value(&value).unwrap())].into(), ..Record::default() };
-        prop_assert_eq!(parsed.holds(&record), naive_holds(&written, &value));
+        prop_assert_eq!(parsed.matcher()(&record), naive_holds(&written, &value));
         let keys = SortKeys { kind, text_bytes: TEXT_BYTES };
         let (bounds, key) = (parsed.bounds("c", keys), keys.key(&value, Uuid::from_u128(id)));
-        prop_assert!(!parsed.holds(&record) || (bounds.low.is_none_or(|low| low <= key) && bounds.high.is_none_or(|high| key <= high)));
+        prop_assert!(!parsed.matcher()(&record) || (bounds.low.is_none_or(|low| low <= key) && bounds.high.is_none_or(|high| key <= high)));
     }
 
     #[test]

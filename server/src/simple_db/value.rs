@@ -37,7 +37,15 @@ impl Kind {
             Self::Text => parse::<String>(raw).map(Value::from),
             // The parser reads `-0` as a float.
             Self::Integer => parse::<i64>(raw).or((raw.get() == "-0").then_some(0)).map(Value::from),
-            Self::Real => parse::<f64>(raw).map(Value::from),
+            Self::Real => {
+                let has_digits = raw
+                    .get()
+                    .bytes()
+                    .take_while(|byte| !byte.eq_ignore_ascii_case(&b'e'))
+                    .any(|byte| matches!(byte, b'1'..=b'9'));
+                // A number too small to hold would silently become zero.
+                parse::<f64>(raw).filter(|&number| number != 0.0 || !has_digits).map(Value::from)
+            }
             Self::Boolean => parse::<bool>(raw).map(Value::from),
             Self::Json => parse(raw),
             Self::File => None,

@@ -57,9 +57,13 @@ impl Content {
         let count = bytes.len().div_ceil(CHUNK_BYTES);
         let put = |index: usize| async move {
             let chunk = &bytes[index * CHUNK_BYTES..bytes.len().min((index + 1) * CHUNK_BYTES)];
-            store.commit(vec![Write::put(chunk_key(version, index), &STANDARD.encode(chunk))?]).await
+            // A chunk that landed after its collector had run would stay for ever.
+            let uncollected = Write::check(marker(version), Expect::Present);
+            store.commit(vec![Write::put(chunk_key(version, index), &STANDARD.encode(chunk))?, uncollected]).await
         };
-        stream::iter(0..count).map(put).buffer_unordered(CHUNKS_AT_ONCE).try_collect::<()>().await?;
+        for index in 0..count {
+            put(index).await?;
+        }
         // A collector removes the marker first, so either it or this claim fails to go on.
         let claim = vec![Write::delete(marker(version)).only_if(Expect::Present), job.cancel()];
         Ok(Staged { content: Self::Chunks { version, count }, claim })

@@ -37,6 +37,7 @@ impl SimpleEnv {
         let batch =
             platform.store.get_many(Account::keys(found.owner).into_iter().chain(member.map(Member::key))).await?;
         let account = Account::from_batch(&batch, found.owner)?;
+        platform.catch_up_review(&account).await;
         let standing =
             access::decide(&request.caller, &found, &Memberships::from_batch(&batch, member, &account)?, action)?;
         if let Some(purpose) = purpose {

@@ -16,7 +16,9 @@ use crate::keys::random_id;
 /// DynamoDB's limit for one transaction.
 pub const MAX_WRITES: usize = 100;
 /// DynamoDB's 400 KB for an item, less room for its keys and a margin.
-const MAX_DOCUMENT_BYTES: usize = 380_000;
+const MAX_DOCUMENT_BYTES: usize = 390_000;
+/// What a caller may grow a document to. The rest is for the server's own changes, which must not fail.
+const MAX_GROWN_BYTES: usize = 380_000;
 
 /// Codes that mean "try again", as errors and as the reasons of a cancelled transaction.
 const CONFLICTS: [&str; 6] = [
@@ -56,9 +58,7 @@ pub enum Expect {
 impl Write {
     pub fn put(key: Key, value: &impl Serialize) -> Result<Self> {
         let document = serde_json::to_string(value).map_err(|error| Error::internal("encoding a document", error))?;
-        require(document.len() <= MAX_DOCUMENT_BYTES, || {
-            format!("this would make one stored item larger than {MAX_DOCUMENT_BYTES} bytes")
-        })?;
+        require(document.len() <= MAX_DOCUMENT_BYTES, too_large)?;
         Ok(Self { key, action: Action::Put { document, entries: Vec::new() }, expect: Expect::Anything })
     }
 
@@ -70,8 +70,14 @@ impl Write {
         Self { key, action: Action::Add(amount), expect: Expect::Anything }
     }
 
-    pub(super) fn check(key: Key, expect: Expect) -> Self {
+    pub fn check(key: Key, expect: Expect) -> Self {
         Self { key, action: Action::Check, expect }
+    }
+
+    /// For a put that holds more of a caller's data than before.
+    pub fn grown(self) -> Result<Self> {
+        let fits = !matches!(&self.action, Action::Put { document, .. } if document.len() > MAX_GROWN_BYTES);
+        require(fits, too_large).map(|()| self)
     }
 
     pub fn only_if(self, expect: Expect) -> Self {
@@ -129,6 +135,10 @@ impl Write {
         }
         .build())
     }
+}
+
+fn too_large() -> String {
+    format!("this would make one stored item larger than {MAX_GROWN_BYTES} bytes")
 }
 
 fn item(key: Attributes, document: String, entries: Vec<IndexEntry>) -> Attributes {

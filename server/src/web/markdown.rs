@@ -4,11 +4,8 @@ use serde::Serialize;
 
 pub const CONTENT_TYPE: &str = "text/markdown; charset=utf-8";
 
-/// A code block whose fence is longer than any run of backticks inside.
 pub fn json_block(json: &str) -> String {
-    let longest_run = json.split(|character| character != '`').map(str::len).max().unwrap_or_default();
-    let fence = "`".repeat(longest_run.max(2) + 1);
-    format!("{fence}json\n{}\n{fence}\n", json.trim())
+    bythebook_spec::code_block("json", json)
 }
 
 pub fn pretty_block(value: &impl Serialize) -> String {

@@ -130,7 +130,9 @@ impl<S: Service> Endpoint<S> {
         match handled.await {
             Ok(Ok(reply)) => reply.into_response(),
             Ok(Err(error)) => {
-                if matches!(error, Error::Internal(_) | Error::Conflict) {
+                if matches!(&error, Error::Internal(_) | Error::Conflict)
+                    || matches!(&error, Error::Refused(refusal) if refusal.status == 500)
+                {
                     tracing::warn!(%error, route = self.route.path, "a request failed");
                 }
                 reply::error(error, &self.not_found_code, wants_json)

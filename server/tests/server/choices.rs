@@ -57,6 +57,8 @@ async fn lenient_and_strict_readings_of_a_body() {
         ("/records/create", r#"{"fields": {"n": 1.0}}"#, 400),
         ("/records/create", r#"{"fields": {"n": 1e3}}"#, 400),
         ("/records/create", r#"{"fields": {"r": 1e400}}"#, 400),
+        ("/records/create", r#"{"fields": {"r": 1e-400}}"#, 400),
+        ("/records/create", r#"{"fields": {"r": 0.0e5}}"#, 200),
     ];
     for (path, body, status) in cases {
         assert_eq!(table.raw(path, body).await.status, status, "{body}");

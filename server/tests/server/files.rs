@@ -51,7 +51,9 @@ async fn an_empty_file_attaches_and_a_replacement_needs_only_the_difference() {
     let rig = Rig::start().await;
     let db = rig.db("f: file", json!({})).await;
     let table = db.table();
-    table.create(json!({"f": {"upload": table.upload("").await["upload_id"]}})).await;
+    let empty = table.create(json!({"f": {"upload": table.upload("").await["upload_id"]}})).await;
+    let link = text(&table.ok(&format!("{empty}/files/f/download"), json!({})).await["url"]);
+    assert_eq!(send(client().get(link).header("range", "bytes=-1")).await.status, 200);
     let record = table.create(json!({"f": {"upload": table.upload("12345").await["upload_id"]}})).await;
     rig.set_account(&db.user, json!({"storage_allowance_bytes": rig.usage(&db.user).await + 1})).await;
     table

@@ -67,6 +67,14 @@ async fn a_condition_nests_as_deep_as_its_operators_allow() {
     assert_eq!(status(r#"{"and":["#, "]}", 299).await, 200);
     table.create(json!({"n": 1})).await;
     assert_eq!(status(r#"{"and":[{"n":1},"#, "]}", 149).await, 200);
+    let padded = format!(r#"{{"and":[{}"#, " ".repeat(2_000));
+    assert_eq!(
+        table
+            .raw("/records/list", format!(r#"{{"where": {}}}"#, nested(&padded, r#"{"n": 1}"#, "]}", 299)))
+            .await
+            .status,
+        400
+    );
     assert_eq!(status(r#"{"or":["#, "]}", 5_000).await, 400);
     assert_eq!(status(r#"{"and":["#, "]}", 5_000).await, 400);
 }
@@ -97,4 +105,24 @@ async fn a_record_stops_growing_with_a_400_before_it_outgrows_an_item() {
         );
     }
     assert_eq!(statuses, [[200].repeat(23), [400].repeat(7)].concat());
+}
+
+#[tokio::test]
+async fn a_full_record_still_takes_a_new_sort() {
+    let rig = Rig::start().await;
+    let columns: Vec<String> = (0..24).map(|index| format!("c{index}: text")).collect();
+    let db = rig.db(&columns.join(", "), json!({"sorts": []})).await;
+    let (table, mut length) = (db.table(), 0);
+    let update = format!("{}/update", table.create(json!({})).await);
+    for index in 0..23 {
+        table.ok(&update, json!({"fields": {format!("c{index}"): "x".repeat(16_000)}})).await;
+    }
+    for step in (0..14).rev().map(|bit| 1 << bit) {
+        if table.post(&update, json!({"fields": {"c23": "x".repeat(length + step)}})).await.status == 200 {
+            length += step;
+        }
+    }
+    table.ok("/sorts/set", json!({"sorts": ["c0", "c1", "c2"]})).await;
+    rig.advance(&db.user, 60_000).await;
+    assert_eq!(table.walk(json!({})).await.len(), 1);
 }

@@ -3,12 +3,10 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
-use bythebook_conformance::{Manual, Options, Report, Target};
-use bythebook_server::{Config, Server};
-use bythebook_spec::Overlay;
+use anyhow::Result;
+use bythebook_conformance::{Format, Manual, Options, Report, Target};
 
-use crate::files;
+use crate::{files, signal};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -24,6 +22,9 @@ pub struct Args {
     /// Run only the scenarios with this id or below it, or those that cover this obligation
     #[arg(long, value_name = "ID")]
     only: Vec<String>,
+    /// Run only the scenarios that match this tag expression, such as "@mine and not @slow"
+    #[arg(long, value_name = "EXPRESSION")]
+    tags: Option<String>,
     /// Exit 1 if anything is skipped or has no scenario
     #[arg(long)]
     strict: bool,
@@ -48,6 +49,27 @@ pub struct Args {
     /// Print the selected scenarios, and run none
     #[arg(long)]
     list: bool,
+    /// Leave each scenario's data on the target, for debugging
+    #[arg(long)]
+    keep: bool,
+    /// Failures that do not fail the run; an entry that passes, or matches nothing, does
+    #[arg(long, value_name = "FILE")]
+    known_failures: Option<PathBuf>,
+    /// Write this run's failures as a known-failures file
+    #[arg(long, value_name = "FILE", help_heading = "Reports")]
+    write_known_failures: Option<PathBuf>,
+    /// Write a JUnit XML report
+    #[arg(long, value_name = "FILE", help_heading = "Reports")]
+    junit: Option<PathBuf>,
+    /// Write a JSON report
+    #[arg(long, value_name = "FILE", help_heading = "Reports")]
+    json: Option<PathBuf>,
+    /// Write a Markdown report, for a job summary
+    #[arg(long, value_name = "FILE", help_heading = "Reports")]
+    markdown: Option<PathBuf>,
+    /// Write a self-contained HTML report
+    #[arg(long, value_name = "FILE", help_heading = "Reports")]
+    html: Option<PathBuf>,
 }
 
 pub async fn run(args: Args) -> Result<bool> {
@@ -58,26 +80,38 @@ pub async fn run(args: Args) -> Result<bool> {
         files::print(&scenarios.iter().map(|(id, title)| format!("{id}\t{title}\n")).collect::<String>())?;
         return Ok(true);
     }
+    // Minutes of checking should not end in a report that cannot be written.
+    args.reports().try_for_each(|(path, _)| files::make_folder_for(path))?;
     let report = match target {
-        Some(target) => bythebook_conformance::check(&target, &options).await?,
+        Some(target) => bythebook_conformance::check(&target, &options, signal::stop_request()?).await?,
         None => check_reference_server(&options).await?,
     };
     for warning in report.warnings() {
         eprintln!("warning: {warning}");
     }
     files::print(&report.to_string())?;
+    for (path, format) in args.reports() {
+        files::write(path, &report.render(format))?;
+    }
     Ok(report.is_success())
 }
 
+#[cfg(feature = "server")]
 async fn check_reference_server(options: &Options) -> Result<Report> {
+    use anyhow::Context;
+    use bythebook_server::{Config, Server};
+    // The suite provokes 500s on purpose, and each would be a warning.
+    crate::serve::start_logging("error");
     let server = Server::start(Config::default()).await.context("cannot start the reference server")?;
-    let target = Target::parse(&server.target_file())?;
-    let report = tokio::select! {
-        report = bythebook_conformance::check(&target, options) => report.map_err(Into::into),
-        () = crate::serve::stop_signal()? => Err(anyhow::anyhow!("interrupted")),
-    };
+    let report =
+        bythebook_conformance::check(&Target::parse(&server.target_file())?, options, signal::stop_request()?).await;
     server.stop().await;
-    report
+    Ok(report?)
+}
+
+#[cfg(not(feature = "server"))]
+async fn check_reference_server(_: &Options) -> Result<Report> {
+    anyhow::bail!("this build has no reference server; name an implementation with --target")
 }
 
 impl Args {
@@ -86,22 +120,31 @@ impl Args {
         for path in &self.spec {
             options.manuals.push(Manual::new(files::read_spec(path)?, path.display().to_string()));
         }
-        if let Some(path) = &self.overlay {
-            options.overlay = Some(
-                Overlay::from_json(&files::read_text(path)?)
-                    .with_context(|| format!("{} is not an overlay", path.display()))?,
-            );
-        }
+        options.overlay = self.overlay.as_deref().map(files::read_overlay).transpose()?;
         options.services.clone_from(&self.service);
         options.feature_folders.clone_from(&self.features);
         options.only.clone_from(&self.only);
         options.required.clone_from(&self.require);
+        options.tags.clone_from(&self.tags);
+        options.known_failures = self.known_failures.as_deref().map(files::read_text).transpose()?;
+        options.keep = self.keep;
         options.strict = self.strict;
         options.fail_fast = self.fail_fast;
         options.slow = self.slow;
         options.jobs = self.jobs.map(NonZeroUsize::get);
         options.command = self.command()?;
         Ok(options)
+    }
+
+    fn reports(&self) -> impl Iterator<Item = (&PathBuf, Format)> {
+        let all = [
+            (&self.junit, Format::Junit),
+            (&self.json, Format::Json),
+            (&self.markdown, Format::Markdown),
+            (&self.html, Format::Html),
+            (&self.write_known_failures, Format::KnownFailures),
+        ];
+        all.into_iter().filter_map(|(path, format)| Some((path.as_ref()?, format)))
     }
 
     /// The options that decide what a scenario does, as a shell would take them.

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use bythebook_reader::MAX_BYTES;
-use bythebook_spec::Spec;
+use bythebook_spec::{Overlay, Spec};
 
 pub fn read_text(path: &Path) -> Result<String> {
     let read = || -> Result<String> {
@@ -40,11 +40,20 @@ pub fn read_spec(path: &Path) -> Result<Spec> {
     Ok(reading.spec)
 }
 
+pub fn read_overlay(path: &Path) -> Result<Overlay> {
+    Overlay::from_json(&read_text(path)?).with_context(|| format!("{} is not an overlay", path.display()))
+}
+
 pub fn write(path: &Path, text: &str) -> Result<()> {
     std::fs::write(path, text).with_context(|| format!("cannot write {}", path.display()))
 }
 
+pub fn make_folder_for(path: &Path) -> Result<()> {
+    std::fs::create_dir_all(path.parent().unwrap_or(path)).with_context(|| format!("cannot write {}", path.display()))
+}
+
 /// Writes a file that only its owner can read, and that nobody ever sees half written.
+#[cfg(feature = "server")]
 pub fn write_secret(path: &Path, text: &str) -> Result<()> {
     let write = || -> Result<()> {
         let mut file =

@@ -1,15 +1,16 @@
 //! The `bythebook` command.
 
 mod check;
+mod doctor;
 mod files;
+#[cfg(feature = "server")]
 mod serve;
+mod signal;
 mod spec;
 
-use std::io::IsTerminal;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
-use tracing_subscriber::EnvFilter;
+use clap::{CommandFactory, Parser, Subcommand};
 
 /// Tells whether a running HTTP service does what its README says.
 ///
@@ -25,28 +26,31 @@ struct Cli {
 enum Command {
     /// Check an implementation, or the reference server, against its manual
     Check(Box<check::Args>),
-    /// Run the reference server on loopback
+    /// Test a target's control API by itself
+    Doctor(doctor::Args),
+    /// Run the reference server
+    #[cfg(feature = "server")]
     Serve(serve::Args),
-    /// Read READMEs into specs
+    /// Read, compare and lint READMEs
     #[command(subcommand)]
     Spec(spec::Command),
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
 }
 
 #[tokio::main]
 async fn main() -> ExitCode {
-    let command = Cli::parse().command;
-    // The libraries' own logs can quote requests, so they stay off.
-    let filter =
-        EnvFilter::new(format!("bythebook_server={}", std::env::var("BYTHEBOOK_LOG").as_deref().unwrap_or("error")));
-    tracing_subscriber::fmt()
-        .with_env_filter(filter)
-        .with_writer(std::io::stderr)
-        .with_ansi(std::io::stderr().is_terminal())
-        .init();
-    let outcome = match command {
+    let outcome = match Cli::parse().command {
         Command::Check(args) => check::run(*args).await,
+        Command::Doctor(args) => doctor::run(args).await.map(|()| true),
+        #[cfg(feature = "server")]
         Command::Serve(args) => serve::run(args).await.map(|()| true),
         Command::Spec(command) => spec::run(command),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "bythebook", &mut script);
+            files::print(&String::from_utf8_lossy(&script)).map(|()| true)
+        }
     };
     match outcome {
         Ok(true) => ExitCode::SUCCESS,

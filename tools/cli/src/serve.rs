@@ -1,10 +1,12 @@
 //! `bythebook serve`.
 
 use std::fmt::Write;
+use std::io::IsTerminal;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use bythebook_server::{Config, Server};
+use tracing_subscriber::EnvFilter;
 
 use crate::files;
 
@@ -13,6 +15,9 @@ pub struct Args {
     /// The first of the consecutive ports to listen on; 0 takes any free ones
     #[arg(long, value_name = "N", default_value_t = 8700)]
     port: u16,
+    /// The address to listen on
+    #[arg(long, value_name = "IP", default_value = "127.0.0.1")]
+    listen: std::net::IpAddr,
     /// Keep the data, the files and the key in this folder [default: keep nothing]
     #[arg(long, value_name = "DIR")]
     data: Option<PathBuf>,
@@ -27,10 +32,19 @@ pub struct Args {
     key_file: Option<PathBuf>,
 }
 
+/// The libraries' own logs can quote requests, so only the server's is on.
+pub fn start_logging(default_level: &str) {
+    let level = std::env::var("BYTHEBOOK_LOG").unwrap_or_else(|_| default_level.into());
+    let log = tracing_subscriber::fmt().with_env_filter(EnvFilter::new(format!("bythebook_server={level}")));
+    log.with_writer(std::io::stderr).with_ansi(std::io::stderr().is_terminal()).init();
+}
+
 pub async fn run(args: Args) -> Result<()> {
-    let stopped = stop_signal()?;
+    start_logging("warn");
+    let stopped = crate::signal::stop_request()?;
     let mut config = Config::default();
     config.port = args.port;
+    config.address = Some(args.listen);
     config.data.clone_from(&args.data);
     config.dynamodb_endpoint.clone_from(&args.dynamodb_endpoint);
     config.key = std::env::var("BYTHEBOOK_KEY").ok();
@@ -58,26 +72,10 @@ async fn announce(server: &Server, args: &Args) -> Result<()> {
             text,
             "\nRecords go to the endpoint. Files are not kept after this process ends; use --data DIR to keep them."
         )?,
-        (Some(folder), _) => writeln!(text, "\nData is kept in {}.", folder.display())?,
+        (Some(folder), None) => writeln!(text, "\nData is kept in {}.", folder.display())?,
+        (Some(folder), Some(_)) => writeln!(text, "\nRecords go to the endpoint, and files to {}.", folder.display())?,
     }
     writeln!(text, "\nTry it, as a demo user:\n{}", server.demo_command().await?)?;
     files::print(&text)?;
     args.write_target.as_ref().map_or(Ok(()), |path| files::write_secret(path, &server.target_file()))
-}
-
-/// Ctrl-C, or on Unix also SIGTERM.
-pub fn stop_signal() -> Result<impl Future<Output = ()>> {
-    #[cfg(unix)]
-    {
-        use tokio::signal::unix::{SignalKind, signal};
-        let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
-        Ok(async move {
-            tokio::select! {
-                _ = interrupt.recv() => {}
-                _ = terminate.recv() => {}
-            }
-        })
-    }
-    #[cfg(not(unix))]
-    Ok(async { drop(tokio::signal::ctrl_c().await) })
 }

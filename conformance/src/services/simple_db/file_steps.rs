@@ -90,7 +90,7 @@ async fn link_serves(world: &mut World, link: String, name: String) -> Result {
 #[then(regex = r"^the link (\S+) (?:stops working|refuses a (GET|PUT|DELETE))$")]
 async fn link_refuses(world: &mut World, link: String, method: String) -> Result {
     let link = world.render_quoted(&link).await?;
-    let bound = if method.is_empty() { world.session.waits.read() } else { Duration::ZERO };
+    let bound = if method.is_empty() { world.session.read_wait() } else { Duration::ZERO };
     let method = Method::from_bytes(or(&method, "GET").as_bytes()).unwrap_or_default();
     let mut first_try = true;
     world
@@ -116,7 +116,7 @@ async fn put(stage: &mut Stage, should_accept: bool, size: &str, name: &str, con
     let size = stage.render_number(size).await?;
     let upload = upload(stage, name)?;
     let (link, content_type) = (text(&upload["upload_url"]), or(content_type, text(&upload["content_type"])));
-    let timeout = stage.session.waits.answer() + TIME_PER_CHUNK * (size / CHUNK_BYTES) as u32;
+    let timeout = stage.session.target.waits.answer() + TIME_PER_CHUNK * (size / CHUNK_BYTES) as u32;
     let body = Body::wrap_stream(stream::iter(chunks(&upload, size).map(Ok::<_, std::convert::Infallible>)));
     let answer = transfer(stage, Method::PUT, link, |request| {
         request.header(CONTENT_TYPE, content_type).header(CONTENT_LENGTH, size).timeout(timeout).body(body)

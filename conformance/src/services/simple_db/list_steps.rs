@@ -53,6 +53,7 @@ async fn lists(
             }
             require_current(stage, &known, &walk)?;
             stage.set_last(walk.first_page());
+            stage.note_answer(walk.first_page(), true);
             stage.remembered.insert("walk".into(), json!({"records": walk.items}));
             stage.assert(walk.first_page(), &Expected::success())
         })

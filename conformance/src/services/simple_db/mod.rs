@@ -33,6 +33,14 @@ impl Service for SimpleDb {
         true
     }
 
+    fn vacancy_route(&self) -> Option<&'static str> {
+        Some("tables/list")
+    }
+
+    fn account_list_route(&self) -> Option<&'static str> {
+        Some("apps/list")
+    }
+
     fn app_parameter(&self) -> Option<&'static str> {
         Some(APP)
     }

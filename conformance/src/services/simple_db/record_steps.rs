@@ -189,9 +189,7 @@ async fn compare_database(stage: &mut Stage, app: &str, database: &Database) -> 
     }
     for (name, table) in &database.tables {
         let now = listed.items.iter().find(|listed| listed["name"] == *name).unwrap_or(&Value::Null);
-        if now.is_null()
-            || !(table.settings.is_null() || json::same(&without_states(now), &without_states(&table.settings)))
-        {
+        if now.is_null() || !(table.settings.is_null() || json::same(&settable(now), &settable(&table.settings))) {
             return Err(stage.fail_on(
                 Some(listed.first_page()),
                 format!("the table as last set: {}", table.settings),
@@ -221,10 +219,10 @@ async fn compare_database(stage: &mut Stage, app: &str, database: &Database) -> 
     Ok(())
 }
 
-/// A sort turns ready by itself.
-fn without_states(table: &Value) -> Value {
+/// What calls can set. A sort turns ready by itself.
+fn settable(table: &Value) -> Value {
     let mut table = table.clone();
     let sorts: Value = items(&table["sorts"]).iter().map(|sort| sort["by"].clone()).collect();
-    json::merge(&mut table, &json!({"sorts": sorts}));
+    json::merge(&mut table, &json!({"sorts": sorts, "created_at_ms": null}));
     table
 }

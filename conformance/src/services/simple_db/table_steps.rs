@@ -66,10 +66,11 @@ async fn a_recipe_table(world: &mut World, name: String, label: String, override
     for (setting, value) in &recipe.settings {
         settings[setting] = match value {
             Setting::Value { value } => value.clone(),
-            Setting::EmptyGroup => world.new_group(setting, OWNER).await?.into(),
+            Setting::EmptyGroup => world.new_group(setting, OWNER, [].into()).await?.into(),
             Setting::Group { name } => {
                 let name = super::policy::group_name(name);
-                let id = if let Ok(id) = world.group(&name) { id } else { world.new_group(&name, OWNER).await? };
+                let id =
+                    if let Ok(id) = world.group(&name) { id } else { world.new_group(&name, OWNER, [].into()).await? };
                 world.name_group(setting, &id);
                 id.into()
             }
@@ -107,13 +108,17 @@ async fn a_column(world: &mut World, name: String, kind: String, default: String
 #[then("the sorts become ready")]
 async fn sorts_become_ready(world: &mut World) -> Result {
     let has_clock = world.session.control.has("clock");
-    let bound =
-        if has_clock { world.session.waits.read().max(Duration::from_secs(10)) } else { world.session.waits.sort() };
+    let bound = if has_clock {
+        world.session.read_wait().max(Duration::from_secs(10))
+    } else {
+        world.session.target.waits.sort()
+    };
     world
         .poll(bound, async |stage| {
             if has_clock {
                 stage.advance_clock(SORT_STRIDE_MS).await?;
             }
+            stage.data_changed();
             let walk = stage.walk(Call::by_owner("tables/list")).await?;
             let table =
                 walk.items.iter().find(|table| stage.place.get(TABLE).is_some_and(|name| table["name"] == *name));

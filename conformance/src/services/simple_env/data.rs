@@ -1,8 +1,10 @@
 //! The sets that a scenario has been told exist.
 
 use std::collections::HashSet;
+use std::sync::LazyLock;
 
 use indexmap::IndexMap;
+use regex::Regex;
 use serde_json::{Value, json};
 
 use super::SET;
@@ -31,7 +33,9 @@ impl Data for Sets {
     fn observe(&mut self, exchange: &Exchange) -> Option<(String, Place)> {
         let (call, sent) = (&exchange.call, exchange.call.sent());
         if call.route == "create" {
-            let id = exchange.answer.value()["id"].as_str()?;
+            static CARD: LazyLock<Regex> = crate::pattern!(r"Env set\W+([A-Za-z0-9]+)");
+            let page = exchange.answer.text();
+            let id = exchange.answer.value()["id"].as_str().or_else(|| Some(CARD.captures(&page)?.get(1)?.as_str()))?;
             let groups = json!({"read_group": null, "write_group": null});
             self.0.insert(id.into(), Set { owner: call.caller.clone(), values: json!({}), groups });
             return Some((NEWEST.into(), Place::from([(SET.into(), id.into())])));

@@ -27,6 +27,10 @@ impl Service for SimpleEnv {
         false
     }
 
+    fn account_list_route(&self) -> Option<&'static str> {
+        Some("list")
+    }
+
     fn things(&self) -> &'static [Thing] {
         &[Thing { noun: "set", parameter: SET, unknown: || Alphanumeric.sample_string(&mut rand::rng(), ID_LENGTH) }]
     }

@@ -3,10 +3,11 @@
 use std::time::Duration;
 
 use cucumber::{given, then};
+use indexmap::IndexMap;
 use serde_json::{Value, json};
 
 use super::SET;
-use super::data::Sets;
+use super::data::{Set, Sets};
 use crate::call::Call;
 use crate::caller::Caller;
 use crate::expect::Expected;
@@ -61,16 +62,20 @@ async fn nothing_else(world: &mut World) -> Result {
 async fn compare_sets(stage: &mut Stage) -> Result {
     let mut known = stage.data::<Sets>()?.0.clone();
     known.retain(|_, set| set.owner == Caller::owner());
+    for (id, set) in &known {
+        require_values(stage, Call::by_owner("get").on(SET, id), &set.values).await?;
+    }
+    // An account in real use lists other sets too.
+    if stage.session.target.ready_made.is_some() { Ok(()) } else { compare_list(stage, &known).await }
+}
+
+async fn compare_list(stage: &mut Stage, known: &IndexMap<String, Set>) -> Result {
     let listed = stage.walk(Call::by_owner("list")).await.map_err(Stop::in_set_up)?;
-    let is_listed = |(id, set): (&String, &super::data::Set)| {
-        listed.items.iter().any(|item| item["id"] == *id && includes(item, &set.groups))
-    };
+    let is_listed =
+        |(id, set): (&String, &Set)| listed.items.iter().any(|item| item["id"] == *id && includes(item, &set.groups));
     if listed.items.len() != known.len() || !known.iter().all(is_listed) {
         let wanted: Value = known.iter().map(|(id, set)| (id.as_str(), set.groups.clone())).collect();
         return Err(stage.fail(listed.first_page(), format!("these sets and groups: {}", excerpt(&wanted.to_string()))));
-    }
-    for (id, set) in &known {
-        require_values(stage, Call::by_owner("get").on(SET, id), &set.values).await?;
     }
     Ok(())
 }

@@ -56,7 +56,7 @@ impl SimpleDb {
         let Some((mut record, table)) = holder.zip(self.table_at(account, address).await?) else {
             return self.blobs.delete(blob).await;
         };
-        let held_bytes = self.blobs.size(blob).await?.unwrap_or_default();
+        let Some(held_bytes) = self.blobs.size(blob).await? else { return Ok(()) };
         match record.value.files.get_mut(&ticket.column) {
             Some(file) if file.held_bytes != held_bytes => file.held_bytes = held_bytes,
             _ => return Ok(()),

@@ -4,6 +4,7 @@ mod parse;
 mod range;
 
 use std::cmp::Ordering;
+use std::collections::HashMap;
 
 use serde_json::Value;
 
@@ -37,7 +38,7 @@ pub enum Test {
     Null(bool),
 }
 
-impl Condition<'_> {
+impl<'a> Condition<'a> {
     /// A lone part stands for itself, so a tree is never deeper than it has operators.
     fn all(parts: Vec<Self>) -> Self {
         <[Self; 1]>::try_from(parts).map_or_else(Self::All, |[only]| only)
@@ -47,13 +48,37 @@ impl Condition<'_> {
         <[Self; 1]>::try_from(parts).map_or_else(Self::Any, |[only]| only)
     }
 
-    pub fn holds(&self, record: &Record) -> bool {
+    fn holds(&self, values: &mut Values<'a>, record: &Record) -> bool {
         match self {
-            Self::All(parts) => parts.iter().all(|part| part.holds(record)),
-            Self::Any(parts) => parts.iter().any(|part| part.holds(record)),
-            Self::Not(part) => !part.holds(record),
-            Self::Is(field, test) => test.passes(&record.read(*field)),
+            Self::All(parts) => parts.iter().all(|part| part.holds(values, record)),
+            Self::Any(parts) => parts.iter().any(|part| part.holds(values, record)),
+            Self::Not(part) => !part.holds(values, record),
+            Self::Is(field, test) => test.passes(values.read(*field, record)),
         }
+    }
+
+    /// A test for one record after another.
+    pub fn matcher(&self) -> impl FnMut(&Record) -> bool {
+        let mut values = Values::default();
+        move |record| {
+            values.own.clear();
+            self.holds(&mut values, record)
+        }
+    }
+}
+
+/// Parses each value once however many tests name it, and each default once for all records.
+#[derive(Default)]
+struct Values<'a> {
+    own: HashMap<&'a str, Value>,
+    defaults: HashMap<&'a str, Value>,
+}
+
+impl<'a> Values<'a> {
+    fn read(&mut self, field: Field<'a>, record: &Record) -> &Value {
+        let is_default = matches!(field, Field::Column(column) if column.default.is_some() && !record.cells.contains_key(&column.name));
+        let parsed = if is_default { &mut self.defaults } else { &mut self.own };
+        parsed.entry(field.name()).or_insert_with(|| record.read(field))
     }
 }
 

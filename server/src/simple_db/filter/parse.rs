@@ -17,6 +17,8 @@ use crate::web::{Object, parse};
 const COMPARISON_BYTES: usize = 8;
 const OPERAND_BYTES: usize = 6;
 const JOIN_BYTES: usize = 7;
+/// Each level of nesting reads the text inside it again, so depth times size needs a bound of its own.
+const MAX_NESTED_BYTES: usize = 8 << 20;
 
 pub struct Parser<'a> {
     table: &'a Table,
@@ -24,11 +26,12 @@ pub struct Parser<'a> {
     may_name_submitter: bool,
     operators: usize,
     bytes: usize,
+    nested_bytes: usize,
 }
 
 impl<'a> Parser<'a> {
     pub fn new(table: &'a Table, limits: &'a Limits, may_name_submitter: bool) -> Self {
-        Self { table, limits, may_name_submitter, operators: 0, bytes: 0 }
+        Self { table, limits, may_name_submitter, operators: 0, bytes: 0, nested_bytes: 0 }
     }
 
     /// `own_row_tests` is the number of comparisons that the caller's own-rows rule adds.
@@ -77,7 +80,10 @@ impl<'a> Parser<'a> {
     }
 
     fn nested(&mut self, raw: &RawValue, depth: usize) -> Result<Condition<'a>> {
-        require(depth < self.limits.condition_operators, || "the condition is nested too deeply".into())?;
+        self.nested_bytes += raw.get().len();
+        require(depth < self.limits.condition_operators && self.nested_bytes <= MAX_NESTED_BYTES, || {
+            "the condition is nested too deeply".into()
+        })?;
         let object = parse::<Object<'_>>(raw).filter(|object| !object.0.is_empty());
         let parts = self.parts(
             &object.ok_or_else(|| {

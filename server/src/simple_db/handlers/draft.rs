@@ -82,14 +82,15 @@ impl<'a> Draft<'a> {
         let mut writes = self.attach().await?;
         let (put, change) = records::put(table, &mut self.record, &service.limits)?;
         let growth = self.record.booked_bytes - self.billed_before;
+        let put = if growth > 0 { put.grown()? } else { put };
         let attaches = !self.uploads.is_empty();
         if attaches {
             account.require_quota_service()?;
         }
-        let booking = if growth > 0 { account.reserve(change) } else { Ok(account.book(change)) };
+        let booking = if growth > 0 { account.reserve_part(growth, change) } else { Ok(account.book(change)) };
         let booking = booking.map_err(|error| hide_storage(error, attaches && !grant.actor.is_owner()))?;
         writes.extend([put.only_if(expect), table.check()]);
-        writes.extend((change != 0).then_some(booking));
+        writes.extend((change != 0 || growth > 0).then_some(booking));
         let moves_allowance = account.over_since_ms.is_some() || change != growth;
         Ok(Checked {
             granted: self.granted,

@@ -110,14 +110,14 @@ async fn scan(
     condition: &Condition<'_>,
     limit: Option<usize>,
 ) -> Result<(Vec<Record>, Option<Vec<u8>>)> {
-    let mut matches = Vec::new();
+    let (mut matches, mut is_match) = (Vec::new(), condition.matcher());
     for round in 0..MAX_QUERIES {
         // One row more than a page shows whether it is the last, and is all that most pages need.
         let rows = limit.filter(|_| round == 0).map_or(ROWS_PER_QUERY, |limit| limit + 1);
         let page = granted.store.next_page(&mut query, rows).await?;
         for (index, item) in page.items.iter().enumerate() {
             let record = item.parse::<Record>()?.value;
-            if granted.grant.covers(&record) && condition.holds(&record) {
+            if granted.grant.covers(&record) && is_match(&record) {
                 matches.push(record);
             }
             if Some(matches.len()) == limit {

@@ -82,7 +82,7 @@ pub async fn add_column(service: &SimpleDb, request: &Request) -> Result<Reply> 
     }
     let mut table = stored.value.clone();
     table.columns.push(column);
-    owned.store.commit(vec![stored.replace(&table)?]).await?;
+    owned.store.commit(vec![stored.replace(&table)?.grown()?]).await?;
     render::table_reply(request, &table)
 }
 

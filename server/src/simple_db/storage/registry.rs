@@ -59,7 +59,7 @@ impl Table {
     pub fn create(&self, database: &Database) -> Result<Vec<Write>> {
         let entry = TableEntry { id: self.id, name: self.name.clone(), created_ms: self.created_ms };
         Ok(vec![
-            Write::put(Self::key(self.app, &self.name), self)?.only_if(Expect::Absent),
+            Write::put(Self::key(self.app, &self.name), self)?.grown()?.only_if(Expect::Absent),
             Write::put(Key::new(database.tables().partition, time_key(self.created_ms, &self.name)), &entry)?,
         ])
     }

@@ -1,21 +1,36 @@
 //! The target file: all that the suite knows about an implementation.
 
+mod launch;
+mod ready_made;
+
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use reqwest::Url;
 use serde::Deserialize;
 
+pub use self::launch::Launched;
+use self::launch::Start;
+use self::ready_made::ReadyMade;
 use crate::Error;
+use crate::credential::Credential;
 
 #[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Target {
+    #[serde(default)]
     pub(crate) services: BTreeMap<String, String>,
-    pub(crate) control: ControlEntry,
+    pub(crate) control: Option<ControlEntry>,
+    pub(crate) ready_made: Option<ReadyMade>,
+    pub(crate) start: Option<Start>,
+    #[serde(default)]
+    pub(crate) probe: Probe,
     #[serde(default)]
     pub(crate) waits: Waits,
+    /// Where a command is started.
+    #[serde(skip)]
+    folder: PathBuf,
 }
 
 #[derive(Clone, Deserialize)]
@@ -23,7 +38,48 @@ pub struct Target {
 pub(crate) struct ControlEntry {
     pub url: String,
     token: Option<String>,
-    token_env: Option<String>,
+    pub token_env: Option<String>,
+}
+
+/// How to call a service that has no suite of its own.
+#[derive(Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Probe {
+    /// Beside the safe ones.
+    allow_methods: Vec<String>,
+    pub parameters: BTreeMap<String, String>,
+    pub headers: HeaderVariables,
+}
+
+/// Each header's name, and the environment variable that holds its value.
+#[derive(Clone, Default, Deserialize)]
+pub(crate) struct HeaderVariables(BTreeMap<String, String>);
+
+impl Probe {
+    pub fn allows(&self, method: &str) -> bool {
+        ["GET", "HEAD", "OPTIONS"].contains(&method)
+            || self.allow_methods.iter().any(|allowed| allowed.eq_ignore_ascii_case(method))
+    }
+}
+
+impl HeaderVariables {
+    /// A message never quotes the variable's name unless it is one: a user may have put the secret there.
+    pub fn credential(&self) -> Result<Credential, String> {
+        let mut credential = Credential::default();
+        for (header, variable) in &self.0 {
+            if !variable.bytes().all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit() || byte == b'_') {
+                return Err(format!(
+                    "the header {header} takes the upper-case name of an environment variable, not a value"
+                ));
+            }
+            let value =
+                std::env::var(variable).map_err(|_| format!("the environment variable {variable} is not set"))?;
+            credential
+                .add(header, &value, variable.clone())
+                .ok_or_else(|| format!("{variable} cannot be sent as the header {header}"))?;
+        }
+        Ok(credential)
+    }
 }
 
 /// How long the suite gives a target where a manual allows a delay, in milliseconds.
@@ -38,7 +94,7 @@ pub(crate) struct Waits {
 
 impl Default for Waits {
     fn default() -> Self {
-        Self { read_ms: 10_000, membership_ms: 5_000, sort_ms: 300_000, answer_ms: 60_000 }
+        Self { read_ms: 10_000, membership_ms: 5_000, sort_ms: 300_000, answer_ms: 30_000 }
     }
 }
 
@@ -80,7 +136,9 @@ impl Target {
     pub fn read(path: &Path) -> Result<Self, Error> {
         let in_file = |cause: String| Error(format!("cannot use the target file {}: {cause}", path.display()));
         let text = std::fs::read_to_string(path).map_err(|error| in_file(error.to_string()))?;
-        Self::parse(&text).map_err(|Error(cause)| in_file(cause))
+        let target = Self::parse(&text).map_err(|Error(cause)| in_file(cause))?;
+        let file = std::path::absolute(path).map_err(|error| in_file(error.to_string()))?;
+        Ok(Self { folder: file.parent().unwrap_or(&file).into(), ..target })
     }
 
     pub fn parse(text: &str) -> Result<Self, Error> {
@@ -89,13 +147,25 @@ impl Target {
             let before = error.span().map_or("", |span| &text[..span.start]);
             Error(format!("line {}: {}", before.matches('\n').count() + 1, error.message()))
         })?;
-        for url in target.services.values_mut().chain([&mut target.control.url]) {
+        if target.services.is_empty() && !target.start.as_ref().is_some_and(Start::writes_target) {
+            return Err(Error("it names no address under [services]".into()));
+        }
+        if target.control.is_some() && target.ready_made.is_some() {
+            return Err(Error("it has both [control] and [ready_made]; keep one".into()));
+        }
+        target.ready_made.iter().try_for_each(ReadyMade::validate).map_err(Error)?;
+        target.probe.headers.credential().map_err(Error)?;
+        for url in target.urls() {
             if !Url::parse(url).is_ok_and(|url| matches!(url.scheme(), "http" | "https")) {
                 return Err(Error(format!("`{url}` is not an http or https URL")));
             }
             *url = url.trim().trim_end_matches('/').to_owned();
         }
         Ok(target)
+    }
+
+    fn urls(&mut self) -> impl Iterator<Item = &mut String> {
+        self.services.values_mut().chain(self.control.iter_mut().map(|control| &mut control.url))
     }
 }
 
@@ -126,7 +196,7 @@ mod tests {
     fn a_file_saved_on_windows_reads_the_same() {
         let target = Target::parse(&format!("\u{feff}{}", FILE.replace('\n', "\r\n"))).unwrap();
         assert_eq!(target.services["simple-db"], "http://127.0.0.1:1");
-        assert_eq!(target.control.token().unwrap(), "hush");
+        assert_eq!(target.control.unwrap().token().unwrap(), "hush");
     }
 
     #[test]

@@ -1,0 +1,228 @@
+//! Starts the implementation, as a command or a container, and stops it again.
+
+use std::collections::BTreeMap;
+use std::io::{Read, Seek, SeekFrom, Write};
+use std::path::Path;
+use std::process::Stdio;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use reqwest::Url;
+use serde::Deserialize;
+use tempfile::TempDir;
+use testcontainers::core::logs::LogFrame;
+use testcontainers::runners::AsyncRunner;
+use testcontainers::{ContainerAsync, GenericImage, ImageExt};
+use tokio::process::{Child, Command};
+use tokio_util::sync::CancellationToken;
+
+use super::Target;
+use crate::{Error, http};
+
+/// In a command, the path of a target file that the program is to write.
+const PLACEHOLDER: &str = "{target}";
+const LOG_TAIL_BYTES: u64 = 8 << 10;
+const STOP_TIME: Duration = Duration::from_secs(5);
+
+#[derive(Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Start {
+    /// The program and its arguments, or the arguments of `image`.
+    #[serde(default)]
+    command: Vec<String>,
+    image: Option<String>,
+    #[serde(default)]
+    env: BTreeMap<String, String>,
+    /// Gives a container the host's ports, in place of mapped ones.
+    #[serde(default)]
+    host_network: bool,
+    ready_ms: Option<u64>,
+}
+
+pub struct Launched {
+    process: Process,
+    folder: TempDir,
+}
+
+enum Process {
+    Command(Program),
+    Container(Box<ContainerAsync<GenericImage>>),
+}
+
+/// The leader of a process group of its own, so that what a script starts ends with it.
+struct Program {
+    child: Child,
+    id: Option<u32>,
+}
+
+impl Start {
+    pub fn writes_target(&self) -> bool {
+        self.image.is_none() && self.command.iter().any(|word| word.contains(PLACEHOLDER))
+    }
+}
+
+impl Launched {
+    pub async fn start(start: &Start, target: &Target) -> Result<Self, Error> {
+        let cannot = |error: std::io::Error| Error(format!("cannot make a log file: {error}"));
+        let folder = TempDir::with_prefix("bythebook-").map_err(cannot)?;
+        let log = std::fs::File::options().create(true).append(true).open(folder.path().join("log")).map_err(cannot)?;
+        let process = match &start.image {
+            Some(image) => Process::Container(Box::new(container(image, start, target, log).await?)),
+            None => Process::Command(program(start, &target.folder, &folder.path().join("target.toml"), log)?),
+        };
+        Ok(Self { process, folder })
+    }
+
+    /// The target as it can be reached, once each of its addresses answers.
+    pub async fn ready(
+        &mut self,
+        start: &Start,
+        target: &Target,
+        interrupt: &CancellationToken,
+    ) -> Result<Target, Error> {
+        let bound = Duration::from_millis(start.ready_ms.unwrap_or(60_000));
+        let (deadline, client) = (Instant::now() + bound, http::client(Duration::from_secs(2))?);
+        loop {
+            if self.has_ended().await {
+                return Err(Error("the target ended before it was ready".into()));
+            }
+            let cause = match self.addresses(start, target).await {
+                Ok(mut reachable) => {
+                    let probes = reachable.urls().map(|url| http::send(client.get(format!("{url}/healthz"))));
+                    match futures::future::try_join_all(probes).await {
+                        Ok(_) => return Ok(reachable),
+                        Err(cause) => cause.to_string(),
+                    }
+                }
+                Err(Error(cause)) => cause,
+            };
+            if Instant::now() >= deadline || interrupt.is_cancelled() {
+                return Err(Error(format!("the target was not ready within {} s: {cause}", bound.as_secs_f32())));
+            }
+            tokio::time::sleep(Duration::from_millis(100)).await;
+        }
+    }
+
+    /// Returns the end of its log.
+    pub async fn stop(self) -> String {
+        match self.process {
+            Process::Command(mut program) => {
+                program.signal(false);
+                let _ = tokio::time::timeout(STOP_TIME, program.child.wait()).await;
+            }
+            Process::Container(container) => drop(container.rm().await),
+        }
+        tail(&self.folder.path().join("log")).unwrap_or_default()
+    }
+
+    async fn has_ended(&mut self) -> bool {
+        match &mut self.process {
+            Process::Command(program) => !matches!(program.child.try_wait(), Ok(None)),
+            Process::Container(container) => !container.is_running().await.unwrap_or(false),
+        }
+    }
+
+    async fn addresses(&self, start: &Start, target: &Target) -> Result<Target, Error> {
+        let mut reachable = target.clone();
+        match &self.process {
+            Process::Command(_) if start.writes_target() => {
+                let written = Target::read(&self.folder.path().join("target.toml"))?;
+                (reachable.services, reachable.control) = (written.services, written.control);
+            }
+            Process::Container(container) if !start.host_network => {
+                for text in reachable.urls() {
+                    let Some((mut url, port)) = with_port(text) else { continue };
+                    let mapped = container.get_host_port_ipv4(port).await.map_err(|error| Error(error.to_string()))?;
+                    let _ = url.set_port(Some(mapped));
+                    *text = url.as_str().trim_end_matches('/').into();
+                }
+            }
+            _ => {}
+        }
+        Ok(reachable)
+    }
+}
+
+fn with_port(text: &str) -> Option<(Url, u16)> {
+    let url = Url::parse(text).ok()?;
+    url.port_or_known_default().map(|port| (url, port))
+}
+
+fn program(start: &Start, folder: &Path, target_file: &Path, log: std::fs::File) -> Result<Program, Error> {
+    let mut words = start.command.iter().map(|word| word.replace(PLACEHOLDER, &target_file.to_string_lossy()));
+    let name = words.next().ok_or_else(|| Error("[start] needs a `command` or an `image`".into()))?;
+    let spawn = || {
+        let mut command = Command::new(if name.contains('/') { folder.join(&name) } else { name.clone().into() });
+        command
+            .args(words)
+            .envs(&start.env)
+            .current_dir(folder)
+            .stdin(Stdio::null())
+            .stdout(log.try_clone()?)
+            .stderr(log)
+            .kill_on_drop(true);
+        #[cfg(unix)]
+        command.process_group(0);
+        command.spawn()
+    };
+    let child = spawn().map_err(|error| Error(format!("cannot start `{name}`: {error}")))?;
+    Ok(Program { id: child.id(), child })
+}
+
+async fn container(
+    image: &str,
+    start: &Start,
+    target: &Target,
+    log: std::fs::File,
+) -> Result<ContainerAsync<GenericImage>, Error> {
+    let (name, tag) = image.rsplit_once(':').filter(|(_, tag)| !tag.contains('/')).unwrap_or((image, "latest"));
+    let ports: Vec<u16> =
+        target.clone().urls().filter_map(|url| Some(with_port(url)?.1)).filter(|_| !start.host_network).collect();
+    let exposed =
+        ports.into_iter().fold(GenericImage::new(name, tag), |image, port| image.with_exposed_port(port.into()));
+    let log = Arc::new(log);
+    let mut request = exposed
+        .with_cmd(&start.command)
+        .with_log_consumer(move |frame: &LogFrame| drop((&*log).write_all(frame.bytes())));
+    for (name, value) in &start.env {
+        request = request.with_env_var(name, value);
+    }
+    if start.host_network {
+        request = request.with_host_config_modifier(|config| config.network_mode = Some("host".into()));
+    }
+    request
+        .start()
+        .await
+        .map_err(|error| Error(format!("cannot start the image {image}, which needs a running Docker engine: {error}")))
+}
+
+impl Program {
+    #[cfg(unix)]
+    fn signal(&mut self, forcibly: bool) {
+        use rustix::process::{Pid, Signal, kill_process_group};
+        if let Some(group) = self.id.and_then(|id| Pid::from_raw(id.try_into().ok()?)) {
+            let _ = kill_process_group(group, if forcibly { Signal::KILL } else { Signal::TERM });
+        }
+    }
+
+    #[cfg(not(unix))]
+    fn signal(&mut self, _forcibly: bool) {
+        let _ = self.id.map(|_| self.child.start_kill());
+    }
+}
+
+impl Drop for Program {
+    fn drop(&mut self) {
+        self.signal(true);
+    }
+}
+
+/// Whole lines only, so that no secret is cut in two before it is redacted.
+fn tail(path: &Path) -> std::io::Result<String> {
+    let mut file = std::fs::File::open(path)?;
+    let start = file.metadata()?.len().saturating_sub(LOG_TAIL_BYTES);
+    file.seek(SeekFrom::Start(start))?;
+    let mut bytes = Vec::new();
+    file.take(LOG_TAIL_BYTES).read_to_end(&mut bytes)?;
+    Ok(String::from_utf8_lossy(&bytes).lines().skip(usize::from(start > 0)).collect::<Vec<_>>().join("\n"))
+}

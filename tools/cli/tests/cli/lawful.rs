@@ -1,0 +1,117 @@
+//! A service that differs from ours wherever the manuals allow it has to pass.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use serde_json::{Value, json};
+
+use crate::proxy::{Answer, Call, Proxy};
+
+const LIST_LAG: Duration = Duration::from_millis(150);
+const MEMBERSHIP_LAG: Duration = Duration::from_millis(400);
+const PAGE: u64 = 7;
+/// Marks a cursor whose empty page has been served.
+const SEEN: char = '~';
+
+#[derive(Default)]
+struct Freedoms {
+    created: Mutex<HashMap<String, Instant>>,
+    /// Keeps delayed changes of membership in their order.
+    memberships: Mutex<HashMap<String, Arc<tokio::sync::Mutex<()>>>>,
+}
+
+impl Freedoms {
+    async fn answer(&self, call: Call) -> Answer {
+        if let Some((group, _)) = call.path.split_once("/members/") {
+            let queue = Arc::clone(self.memberships.lock().unwrap().entry(group.into()).or_default());
+            let due = tokio::time::Instant::now() + MEMBERSHIP_LAG;
+            tokio::spawn(async move {
+                let _turn = queue.lock().await;
+                tokio::time::sleep_until(due).await;
+                call.forward().await;
+            });
+            return Answer { status: 200, headers: Default::default(), body: "{}".into() };
+        }
+        let mut answer =
+            if call.path.ends_with("/records/list") { self.list(&call).await } else { call.forward().await };
+        if call.path.starts_with("/v1/") {
+            return answer;
+        }
+        if let Some(id) = answer.json()["record"]["id"].as_str().filter(|_| call.path.ends_with("/records/create")) {
+            self.created.lock().unwrap().insert(id.into(), Instant::now());
+        }
+        if answer.json()["code"].as_str().is_some_and(|code| code.ends_with("not_found"))
+            && !call.headers.contains_key("authorization")
+        {
+            answer.status = 401;
+            answer.edit(|json| json["code"] = "bad_forwarded_identity".into());
+        }
+        if answer.status >= 400 {
+            answer.edit(|json| json["reason"] = format!("Sorry! ({})", json["reason"].as_str().unwrap()).into());
+        }
+        // Numbers in a set keep their spelling, so its body is left alone.
+        if answer.json()["ok"].is_boolean() && (call.path.starts_with("/apps/") || !call.path.ends_with("/get")) {
+            answer.edit(|json| {
+                *json =
+                    json.as_object().unwrap().iter().rev().map(|(key, value)| (key.clone(), value.clone())).collect()
+            });
+        }
+        answer
+    }
+
+    /// Short pages, an empty page before every later one, and new records that show up late.
+    async fn list(&self, call: &Call) -> Answer {
+        let mut request = call.json();
+        let cursor = request["cursor"].as_str().map(str::to_owned);
+        let seen = cursor.as_ref().and_then(|cursor| cursor.strip_suffix(SEEN));
+        if let Some(cursor) = seen {
+            request["cursor"] = cursor.into();
+        }
+        let mut answer = if seen.is_some() { call.with(&request) } else { call.clone() }.forward().await;
+        if answer.status != 200 || !answer.json()["records"].is_array() {
+            return answer;
+        }
+        if let Some(cursor) = cursor.as_ref().filter(|_| seen.is_none()) {
+            answer.edit(|json| *json = json!({"ok": true, "records": [], "next_cursor": format!("{cursor}{SEEN}")}));
+            return answer;
+        }
+        if answer.json()["records"].as_array().unwrap().len() as u64 > PAGE {
+            request["limit"] = PAGE.into();
+            answer = call.with(&request).forward().await;
+        }
+        let created = self.created.lock().unwrap();
+        let has_shown_up =
+            |record: &Value| created.get(record["id"].as_str().unwrap()).is_none_or(|at| at.elapsed() > LIST_LAG);
+        answer.edit(|json| json["records"].as_array_mut().unwrap().retain(has_shown_up));
+        answer
+    }
+}
+
+async fn lawful() -> Proxy {
+    let freedoms = Arc::new(Freedoms::default());
+    let proxy = Proxy::start(move |call| {
+        let freedoms = Arc::clone(&freedoms);
+        Box::pin(async move { freedoms.answer(call).await })
+    })
+    .await;
+    // Every scenario with a group waits this out, so it is shorter than the manual's bound.
+    proxy.scratch.write("target.toml", proxy.scratch.read("target.toml") + "[waits]\nmembership_ms = 2000\n");
+    proxy
+}
+
+#[tokio::test]
+async fn the_topics_that_these_freedoms_touch_most_pass() {
+    let topics = ["simple-db/list-cursors", "simple-db/list-own-rows", "simple-db/recipes", "simple-env/credentials"];
+    lawful()
+        .await
+        .check(&topics.iter().flat_map(|topic| ["--only", topic]).collect::<Vec<_>>())
+        .await
+        .expect(0, &["verdict: conforms"]);
+}
+
+#[tokio::test]
+#[ignore = "takes several minutes"]
+async fn the_whole_suite_passes() {
+    lawful().await.check(&["--strict"]).await.expect(0, &["verdict: conforms"]);
+}

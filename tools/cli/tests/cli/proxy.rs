@@ -1,0 +1,146 @@
+//! The reference server behind a proxy that a test can make lie.
+
+use std::sync::Arc;
+
+use axum::Router;
+use axum::extract::Request;
+use axum::http::{HeaderMap, Method, StatusCode};
+use bytes::Bytes;
+use bythebook_server::{Config, Server};
+use futures::future::BoxFuture;
+use serde_json::Value;
+
+use crate::command::{Outcome, Scratch, run};
+
+#[derive(Clone)]
+pub struct Call {
+    pub method: Method,
+    pub path: String,
+    pub headers: HeaderMap,
+    pub body: Bytes,
+    upstream: String,
+    client: reqwest::Client,
+}
+
+pub struct Answer {
+    pub status: u16,
+    pub headers: HeaderMap,
+    pub body: Bytes,
+}
+
+pub struct Proxy {
+    pub scratch: Scratch,
+    pub target: String,
+    pub token: String,
+    /// The server's own target file, which goes around the proxy.
+    pub direct: toml::Table,
+    _server: Server,
+}
+
+impl Call {
+    pub async fn forward(&self) -> Answer {
+        let mut headers = self.headers.clone();
+        headers.remove("content-length");
+        let request = self.client.request(self.method.clone(), format!("{}{}", self.upstream, self.path));
+        let response = request.headers(headers).body(self.body.clone()).send().await.unwrap();
+        Answer {
+            status: response.status().as_u16(),
+            headers: response.headers().clone(),
+            body: response.bytes().await.unwrap(),
+        }
+    }
+
+    pub fn json(&self) -> Value {
+        serde_json::from_slice(&self.body).unwrap_or_default()
+    }
+
+    pub fn with(&self, body: &Value) -> Self {
+        Self { body: body.to_string().into(), ..self.clone() }
+    }
+}
+
+impl Answer {
+    pub fn json(&self) -> Value {
+        serde_json::from_slice(&self.body).unwrap_or_default()
+    }
+
+    /// Changes a JSON object, and leaves any other body alone.
+    pub fn edit(&mut self, change: impl FnOnce(&mut Value)) {
+        let mut json = self.json();
+        if json.is_object() {
+            change(&mut json);
+            self.body = json.to_string().into();
+        }
+    }
+}
+
+pub async fn listen(router: Router) -> String {
+    let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let url = format!("http://{}", listener.local_addr().unwrap());
+    tokio::spawn(
+        axum::serve(axum::serve::ListenerExt::tap_io(listener, |stream| drop(stream.set_nodelay(true))), router)
+            .into_future(),
+    );
+    url
+}
+
+impl Proxy {
+    /// Forwards each call, and lets `change` alter the answer.
+    pub async fn tampering(change: impl Fn(&Call, &mut Answer) + Clone + Send + Sync + 'static) -> Self {
+        Self::start(move |call| {
+            let change = change.clone();
+            Box::pin(async move {
+                let mut answer = call.forward().await;
+                change(&call, &mut answer);
+                answer
+            })
+        })
+        .await
+    }
+
+    /// The control API goes through `handle` too, under `/v1/`.
+    pub async fn start(handle: impl Fn(Call) -> BoxFuture<'static, Answer> + Send + Sync + 'static) -> Self {
+        let (server, handle) = (Server::start(Config::default()).await.unwrap(), Arc::new(handle));
+        let client = reqwest::Client::builder().no_proxy().redirect(reqwest::redirect::Policy::none()).build().unwrap();
+        let mut text = server.target_file();
+        for (_, upstream) in server.addresses() {
+            let (handle, client, quoted) = (Arc::clone(&handle), client.clone(), format!("\"{upstream}\""));
+            let relay = async move |request: Request| {
+                let (parts, body) = request.into_parts();
+                let body = axum::body::to_bytes(body, usize::MAX).await.unwrap();
+                let mut answer = handle(Call {
+                    method: parts.method,
+                    path: parts.uri.to_string(),
+                    headers: parts.headers,
+                    body,
+                    upstream,
+                    client,
+                })
+                .await;
+                answer.headers.remove("content-length");
+                (StatusCode::from_u16(answer.status).unwrap(), answer.headers, answer.body)
+            };
+            text = text.replace(&quoted, &format!("\"{}\"", listen(Router::new().fallback(relay)).await));
+        }
+        let (scratch, direct): (_, toml::Table) = (Scratch::new(), server.target_file().parse().unwrap());
+        let token = direct["control"]["token"].as_str().unwrap().into();
+        Self { target: scratch.write("target.toml", text), token, scratch, direct, _server: server }
+    }
+
+    /// For a test whose failures would otherwise be waited out.
+    pub fn with_short_waits(self) -> Self {
+        self.scratch
+            .write("target.toml", self.scratch.read("target.toml") + "[waits]\nread_ms = 200\nmembership_ms = 0\n");
+        self
+    }
+
+    pub async fn check(&self, args: &[&str]) -> Outcome {
+        run(&[&["check", "--target", &self.target], args].concat()).await
+    }
+
+    pub async fn control(&self, path: &str, body: Value) -> Value {
+        let url = format!("{}/v1/{path}", self.direct["control"]["url"].as_str().unwrap());
+        let client = reqwest::Client::builder().no_proxy().build().unwrap();
+        client.post(url).bearer_auth(&self.token).json(&body).send().await.unwrap().json().await.unwrap()
+    }
+}

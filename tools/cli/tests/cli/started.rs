@@ -1,0 +1,97 @@
+//! Targets that the check starts itself, and stops on every way out.
+
+use bythebook_server::{Config, Server};
+use bythebook_spec::Builtin;
+use tokio::process::Command;
+
+use crate::command::{BINARY, Outcome, Scratch, command, run};
+
+const ONLY: [&str; 2] = ["--only", "simple-env/create"];
+
+async fn check(target: &str, more: &[&str]) -> Outcome {
+    run(&[&["check", "--target", target], &ONLY[..], more].concat()).await
+}
+
+/// A README that the reference server does not follow.
+fn other_manual(scratch: &Scratch) -> String {
+    scratch.write("README.md", Builtin::named("simple-env").unwrap().readme().replace("`bad_request`", "`invalid`"))
+}
+
+async fn shell(script: &str) -> Outcome {
+    Command::new("sh").args(["-ec", script]).output().await.unwrap().into()
+}
+
+#[tokio::test]
+async fn a_command_is_started_checked_and_stopped_with_all_that_it_started() {
+    let scratch = Scratch::new();
+    scratch.write("run.sh", format!("'{BINARY}' serve --port 0 --write-target \"$1\" &\nwait\n"));
+    let target = scratch.write("target.toml", "[start]\ncommand = ['sh', 'run.sh', '{target}']\n");
+    assert!(!check(&target, &[]).await.expect(0, &["verdict: conforms"]).stdout.contains("log"));
+    let failed = check(&target, &["--spec", &other_manual(&scratch)])
+        .await
+        .expect(1, &["the end of the target's log", "Bearer [redacted]"]);
+    let address = failed
+        .stdout
+        .lines()
+        .find_map(|line| line.split_once("http://").filter(|_| line.contains("| simple-db")))
+        .unwrap()
+        .1;
+    assert!(tokio::net::TcpStream::connect(address).await.is_err());
+}
+
+#[tokio::test]
+async fn a_command_that_fails_or_is_never_ready_is_exit_2_with_its_log() {
+    let scratch = Scratch::new();
+    for (words, cause) in [
+        ("'sh', '-c', 'echo oops; exit 3'", "ended before it was ready"),
+        ("'sh', '-c', 'echo oops; sleep 600'", "not ready within 2 s"),
+    ] {
+        let target =
+            scratch.write("target.toml", format!("[start]\ncommand = [{words}, '{{target}}']\nready_ms = 2000\n"));
+        check(&target, &[]).await.expect(2, &[cause, "| oops"]);
+    }
+    check(&scratch.write("target.toml", "[start]\ncommand = ['./missing', '{target}']\n"), &[])
+        .await
+        .expect(2, &["cannot start `./missing`"]);
+}
+
+#[tokio::test]
+async fn without_docker_an_image_is_refused_clearly() {
+    let scratch = Scratch::new();
+    let target =
+        scratch.write("target.toml", "[services]\nsimple-env = 'http://127.0.0.1:1'\n[start]\nimage = 'none'\n");
+    let output = command(&["check", "--target", &target])
+        .env("DOCKER_HOST", format!("unix://{}", scratch.path("no.sock")))
+        .output();
+    Outcome::from(output.await.unwrap()).expect(2, &["needs a running Docker engine"]);
+}
+
+#[tokio::test]
+#[ignore = "needs Docker"]
+async fn an_image_is_started_checked_and_removed() {
+    let (scratch, key) = (Scratch::new(), "k".repeat(40));
+    let image = format!("bythebook-test:{}", std::process::id());
+    let build = format!(
+        "cd '{}'; mkdir tmp; cp '{BINARY}' bythebook; cp --parents $(ldd bythebook | grep -o '/[^ ]*') .
+         tar -c . | docker import -c 'ENTRYPOINT [\"/bythebook\"]' - {image}",
+        scratch.path("")
+    );
+    shell(&build).await.expect(0, &[]);
+    // The control token follows from the key.
+    let mut config = Config::default();
+    config.key = Some(key.clone());
+    let token =
+        Server::start(config).await.unwrap().target_file().parse::<toml::Table>().unwrap()["control"]["token"].clone();
+    let target = scratch.write(
+        "target.toml",
+        format!(
+            "[services]\nsimple-env = 'http://127.0.0.1:8701'\n[control]\nurl = 'http://127.0.0.1:8702'\ntoken = {token}
+             [start]\nimage = '{image}'\ncommand = ['serve', '--listen', '0.0.0.0']\nenv = {{ BYTHEBOOK_KEY = '{key}' }}\n"
+        ),
+    );
+    let (correct, wrong) = (check(&target, &[]).await, check(&target, &["--spec", &other_manual(&scratch)]).await);
+    let left = shell(&format!("docker ps -aq --filter ancestor={image}; docker rmi {image} >&2")).await;
+    correct.expect(0, &["verdict: conforms"]);
+    wrong.expect(1, &["the end of the target's log", "control API"]);
+    assert_eq!(left.expect(0, &[]).stdout, "");
+}

@@ -1,0 +1,13 @@
+//! The whole suite on the reference server.
+
+use crate::command::run;
+
+#[tokio::test]
+async fn the_reference_server_meets_every_obligation_but_a_short_list() {
+    let outcome = run(&["check", "--strict"]).await.expect(0, &["verdict: conforms\n", " 0 failed, 0 skipped\n"]);
+    assert!(!outcome.stderr.contains("warning") && !outcome.stderr.contains("ERROR"), "{}", outcome.stderr);
+    let slow = ["file-per-file-field", "upload-link-upload-url", "download-link-url"]
+        .map(|id| format!("simple-db:limit:{id}"));
+    assert_eq!(outcome.listed("slow"), slow);
+    assert_eq!(outcome.listed("unobservable"), ["simple-db:limit:storage:billed-size"]);
+}
