@@ -35,7 +35,10 @@ pub async fn examine(control: &Control, services: &[&str], thorough: bool) -> Fi
         ));
     }
     let patient = Patient { service: services.first().copied().unwrap_or_default(), ..patient };
-    for capability in control.capabilities() {
+    // Any other call that is broken ends the run with its own error.
+    for capability in
+        control.capabilities().iter().filter(|name| thorough || ["groups", "clock"].contains(&name.as_str()))
+    {
         findings.extend(
             patient
                 .capability(capability)

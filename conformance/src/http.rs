@@ -11,6 +11,7 @@ use crate::Error;
 
 /// Far above the largest answer that a scenario asks for.
 const MAX_ANSWER_BYTES: usize = 64 << 20;
+const CONNECT_PAUSES: [Duration; 2] = [Duration::from_millis(50), Duration::from_millis(300)];
 
 #[derive(Clone, Debug, Default)]
 pub struct Answer {
@@ -105,7 +106,7 @@ pub fn client(timeout: Duration) -> Result<Client, Error> {
 }
 
 pub async fn send(request: RequestBuilder) -> Result<Answer, NoAnswer> {
-    let mut response = request.send().await?;
+    let mut response = connect(request).await?;
     let mut body = Vec::new();
     while let Some(chunk) = response.chunk().await? {
         if body.len() + chunk.len() > MAX_ANSWER_BYTES {
@@ -115,6 +116,18 @@ pub async fn send(request: RequestBuilder) -> Result<Answer, NoAnswer> {
     }
     let json = serde_json::from_slice(&body).ok();
     Ok(Answer { status: response.status().as_u16(), headers: response.headers().clone(), body: body.into(), json })
+}
+
+/// A busy server may turn a connection away. Nothing was sent then, so another try is safe.
+async fn connect(request: RequestBuilder) -> reqwest::Result<reqwest::Response> {
+    for pause in CONNECT_PAUSES {
+        let Some(attempt) = request.try_clone() else { break };
+        match attempt.send().await {
+            Err(error) if error.is_connect() && !error.is_timeout() => tokio::time::sleep(pause).await,
+            outcome => return outcome,
+        }
+    }
+    request.send().await
 }
 
 impl From<reqwest::Error> for NoAnswer {

@@ -107,5 +107,5 @@ Feature: Replacing and reading a set
     Given ${[prod.id | upper, prod.id | lower, altered(prod.id, 50)] | reject('eq', prod.id) | first} is remembered as "almost"
     When the owner calls get on env_id "${almost}"
     Then the answer is 404 not_found
-    When the owner calls get on env_id "${prod.id}a"
+    When the owner calls /${prod.id}a/get
     Then the answer is 404

@@ -88,7 +88,7 @@ fn unknown_app() -> Refusal {
 fn absences(parameters: &[&str]) -> Vec<Refusal> {
     let mut refusals = vec![unknown_app(), Refusal::on("no database yet", &["another app"])];
     if parameters.contains(&super::TABLE) {
-        refusals.push(Refusal::on("no such table", &["an unknown table", r#"table "Notes""#]));
+        refusals.push(Refusal::on("no such table", &["an unknown table", r#"table "note""#]));
     }
     if parameters.contains(&super::RECORD) {
         let given = [

@@ -40,7 +40,7 @@ fn outsiders() -> Vec<Refusal> {
 fn absences() -> Vec<Refusal> {
     vec![
         Refusal::of("a stranger", &["alice"]),
-        Refusal::on("no such set", &["an unknown set", r#"env_id "not-an-id""#]),
+        Refusal::on("no such set", &["an unknown set"]),
         Refusal::on("a deleted set", &[r#""gone""#]).given(&[
             r#"a set "gone""#,
             "the owner has called delete",

@@ -1,7 +1,8 @@
 //! Faults that other test harnesses have shipped.
 
-use std::sync::Arc;
+use std::collections::HashMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex};
 
 use crate::command::{Outcome, Scratch, run};
 use crate::proxy::Proxy;
@@ -79,4 +80,20 @@ async fn list_and_completions_run_nothing() {
         1
     );
     run(&["completions", "bash"]).await.expect(0, &["--known-failures"]);
+}
+
+#[tokio::test]
+async fn a_credential_goes_only_to_the_service_that_it_was_made_for() {
+    let made = Arc::new(Mutex::new(HashMap::new()));
+    let proxy = Proxy::tampering(move |call, answer| {
+        let mut made = made.lock().unwrap();
+        if let Some(token) = answer.json()["headers"]["Authorization"].as_str() {
+            made.insert(token.to_owned(), call.json()["service"] == "simple-db");
+        } else if let Some(token) = call.headers.get("authorization").filter(|_| !call.path.starts_with("/v1/")) {
+            let is_its_own = made.get(token.to_str().unwrap()) == Some(&call.path.starts_with("/apps/"));
+            answer.status = if is_its_own { answer.status } else { 418 };
+        }
+    });
+    let only = ["--only", "simple-db/recipe-grid/team-space", "--only", "simple-env/box"];
+    assert!(!proxy.await.check(&only).await.expect(0, &[]).stderr.contains("warning"));
 }

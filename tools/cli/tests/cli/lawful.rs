@@ -49,6 +49,10 @@ impl Freedoms {
         }
         if answer.status >= 400 {
             answer.edit(|json| json["reason"] = format!("Sorry! ({})", json["reason"].as_str().unwrap()).into());
+            // Both forms carry the same reason.
+            if let Some((heading, reason)) = String::from_utf8_lossy(&answer.body.clone()).split_once("\n\n") {
+                answer.body = format!("{heading}\n\nSorry! ({})\n", reason.trim_end()).into();
+            }
         }
         // Numbers in a set keep their spelling, so its body is left alone.
         if answer.json()["ok"].is_boolean() && (call.path.starts_with("/apps/") || !call.path.ends_with("/get")) {

@@ -2,6 +2,7 @@
 
 use bythebook_server::{Config, Server};
 use bythebook_spec::Builtin;
+use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::process::Command;
 
 use crate::command::{BINARY, Outcome, Scratch, command, run};
@@ -94,4 +95,17 @@ async fn an_image_is_started_checked_and_removed() {
     correct.expect(0, &["verdict: conforms"]);
     wrong.expect(1, &["the end of the target's log", "control API"]);
     assert_eq!(left.expect(0, &[]).stdout, "");
+}
+
+#[tokio::test]
+#[ignore = "needs curl"]
+async fn serve_prints_a_curl_command_that_works() {
+    let mut server = command(&["serve", "--port", "0"]).spawn().unwrap();
+    let mut lines = BufReader::new(server.stdout.take().unwrap()).lines();
+    let mut line = String::new();
+    while !line.starts_with("curl") {
+        line = lines.next_line().await.unwrap().unwrap();
+    }
+    shell(&format!("no_proxy='*' {line}; kill {}", server.id().unwrap())).await.expect(0, &["no databases yet"]);
+    assert!(server.wait().await.unwrap().success());
 }
