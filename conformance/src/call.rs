@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::ops::Range;
 use std::rc::Rc;
+use std::time::Instant;
 
 use bytes::Bytes;
 use pulldown_cmark::{Event, Parser, Tag};
@@ -52,6 +54,8 @@ pub struct Exchange {
     /// The call's route where the spec documents this method and path.
     pub signature: Option<String>,
     pub answer: Answer,
+    /// From before the request left until the whole answer had come.
+    pub span: Range<Instant>,
 }
 
 impl Call {

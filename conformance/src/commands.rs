@@ -1,6 +1,7 @@
 //! The entry points: start the target where asked, do the work, and stop it on every way out.
 
 use std::rc::Rc;
+use std::time::Duration;
 
 use futures::FutureExt;
 use tokio_util::sync::CancellationToken;
@@ -8,24 +9,42 @@ use tokio_util::sync::CancellationToken;
 use crate::call::Call;
 use crate::credential::Secrets;
 use crate::outcome::Stop;
+use crate::report::Progress;
 use crate::session::Session;
 use crate::stage::Stage;
 use crate::subject::Subject;
 use crate::target::Launched;
-use crate::{Error, Options, Report, Target, plan, run};
+use crate::{Error, Exploration, Options, Report, Target, plan, run};
 
 /// Checks a target. Progress goes to standard error. When `interrupt` ends, the running scenarios
 /// stop and clean up, and there is no verdict.
 pub async fn check(target: &Target, options: &Options, interrupt: impl Future<Output = ()>) -> Result<Report, Error> {
     let work = async |session: Rc<Session>| {
         let subjects = Subject::select(Some(&session.target), options)?;
-        let scenarios = plan::plan(&subjects, options)?;
+        let scenarios = plan::plan(&subjects, options, Some(&session))?;
         preflight(&session, &subjects).await?;
-        let results = run::run(&session, options, &scenarios).await?;
+        let progress = Progress::new(scenarios.iter().filter(|scenario| scenario.selected).count());
+        let results = run::run(&session, options, &scenarios, progress).await?;
         Ok(Report::new(&subjects, &scenarios, results, options))
     };
     let (report, log) = with_session(target, options.keep, interrupt, work).await?;
     Ok(report.with_log(log))
+}
+
+/// Runs random episodes on the services of `options` until one fails or `duration` has passed.
+pub async fn explore(
+    target: &Target,
+    options: &Options,
+    seed: u64,
+    duration: Duration,
+    interrupt: impl Future<Output = ()>,
+) -> Result<Exploration, Error> {
+    let work = async |session: Rc<Session>| {
+        let subjects = Subject::select(Some(&session.target), options)?;
+        preflight(&session, &subjects).await?;
+        crate::explore::search(&session, &subjects, seed, duration).await
+    };
+    Ok(with_session(target, false, interrupt, work).await?.0)
 }
 
 /// Tests the control API alone. Returns each probe's name, and its fault if it has one.
@@ -47,7 +66,7 @@ pub async fn doctor(
 pub fn list(target: Option<&Target>, options: &Options) -> Result<Vec<(String, String)>, Error> {
     // A target that has yet to write its addresses may offer any service.
     let scenarios =
-        plan::plan(&Subject::select(target.filter(|target| !target.services.is_empty()), options)?, options)?;
+        plan::plan(&Subject::select(target.filter(|target| !target.services.is_empty()), options)?, options, None)?;
     Ok(scenarios
         .iter()
         .filter(|scenario| scenario.selected)

@@ -2,6 +2,8 @@
 
 use std::fmt::{Display, Write};
 
+pub const SERVICE_TAG: &str = "service:";
+
 /// The text of one feature file.
 pub struct FeatureText {
     pub topic: &'static str,
@@ -11,6 +13,11 @@ pub struct FeatureText {
 impl FeatureText {
     pub fn new(topic: &'static str, title: &str) -> Self {
         Self { topic, text: format!("Feature: {title}\n") }
+    }
+
+    /// For a file that users keep, which has to say whose it is.
+    pub fn for_service(topic: &'static str, service: &str, title: &str) -> Self {
+        Self { topic, text: format!("@{SERVICE_TAG}{service}\nFeature: {title}\n") }
     }
 
     pub fn scenario(&mut self, id: &str, covers: &[String], title: &str) {
@@ -30,6 +37,11 @@ impl FeatureText {
 
     pub fn then(&mut self, step: impl Display) {
         self.line(format_args!("    Then {step}"));
+    }
+
+    /// Each starts with its keyword.
+    pub fn steps(&mut self, steps: &[String]) {
+        steps.iter().for_each(|step| self.line(format_args!("    {step}")));
     }
 
     fn line(&mut self, line: std::fmt::Arguments<'_>) {

@@ -27,7 +27,7 @@ impl Coverage {
     pub fn of(manual: Manual) -> Result<Self, Error> {
         let options = Options { manuals: vec![manual], slow: true, ..Options::default() };
         let subjects = Subject::select(None, &options)?;
-        Ok(Self { scenarios: plan::plan(&subjects, &options)?, subject: Rc::clone(&subjects[0]) })
+        Ok(Self { scenarios: plan::plan(&subjects, &options, None)?, subject: Rc::clone(&subjects[0]) })
     }
 
     /// The ids of the scenarios that claim an obligation of the topic.

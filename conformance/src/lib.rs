@@ -11,7 +11,9 @@ mod control;
 mod credential;
 mod doctor;
 mod expect;
+mod explore;
 mod gherkin_text;
+mod history;
 mod http;
 mod impact;
 mod json;
@@ -25,6 +27,7 @@ mod report;
 mod run;
 mod services;
 mod session;
+mod source;
 mod stage;
 mod steps;
 mod subject;
@@ -39,7 +42,8 @@ macro_rules! pattern {
 }
 use pattern;
 
-pub use commands::{check, doctor, list};
+pub use commands::{check, doctor, explore, list};
+pub use explore::Exploration;
 pub use impact::{Coverage, Topic};
 pub use options::{Error, Manual, Options};
 pub use report::{Format, Report};

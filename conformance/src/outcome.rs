@@ -69,6 +69,8 @@ pub struct ScenarioResult {
 pub struct Answered {
     pub route: String,
     pub status: u16,
+    #[serde(skip)]
+    pub code: Option<String>,
     pub as_expected: bool,
 }
 

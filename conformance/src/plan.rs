@@ -1,7 +1,6 @@
 //! From feature files to a flat list of scenarios, each with its id and its claims.
 
 use std::collections::BTreeSet;
-use std::path::Path;
 use std::rc::Rc;
 
 use bythebook_spec::slug;
@@ -10,6 +9,9 @@ use cucumber::gherkin::tagexpr::TagOperation;
 use cucumber::gherkin::{self, GherkinEnv};
 use cucumber::tag::Ext as _;
 
+use crate::gherkin_text::FeatureText;
+use crate::session::Session;
+use crate::source::Source;
 use crate::stage::World;
 use crate::subject::Subject;
 use crate::{Error, Options};
@@ -30,21 +32,11 @@ pub struct Planned {
     pub scenario: gherkin::Scenario,
 }
 
-struct Source {
-    file: String,
-    topic: String,
-    text: String,
-}
-
-pub fn plan(subjects: &[Rc<Subject>], options: &Options) -> Result<Vec<Rc<Planned>>, Error> {
+/// With a session, the random episodes keep within what its target offers.
+pub fn plan(subjects: &[Rc<Subject>], options: &Options, session: Option<&Session>) -> Result<Vec<Rc<Planned>>, Error> {
     let mut planned = Vec::new();
     for subject in subjects {
-        let obligations: BTreeSet<String> = subject.obligations().into_iter().map(|obligation| obligation.id).collect();
-        for source in sources(subject, options, subjects.len())? {
-            for scenario in scenarios(&source)? {
-                planned.push(label(scenario, &source, subject, &obligations, options)?);
-            }
-        }
+        planned.extend(plan_sources(subject, &Source::all(subject, options, subjects.len(), session)?, options)?);
     }
     let mut ids = BTreeSet::new();
     if let Some(twin) = planned.iter().find(|scenario| !ids.insert(&scenario.id)) {
@@ -69,6 +61,23 @@ pub fn plan(subjects: &[Rc<Subject>], options: &Options) -> Result<Vec<Rc<Planne
     Ok(planned.into_iter().map(Rc::new).collect())
 }
 
+pub fn plan_generated(subject: &Rc<Subject>, feature: &FeatureText) -> Result<Vec<Rc<Planned>>, Error> {
+    let planned = plan_sources(subject, &[Source::generated(subject, feature)], &Options::default())?;
+    check_steps(&planned)?;
+    Ok(planned.into_iter().map(Rc::new).collect())
+}
+
+fn plan_sources(subject: &Rc<Subject>, sources: &[Source], options: &Options) -> Result<Vec<Planned>, Error> {
+    let obligations: BTreeSet<String> = subject.obligations().into_iter().map(|obligation| obligation.id).collect();
+    let mut planned = Vec::new();
+    for source in sources {
+        for scenario in scenarios(source)? {
+            planned.push(label(scenario, source, subject, &obligations, options)?);
+        }
+    }
+    Ok(planned)
+}
+
 impl Planned {
     pub fn place(&self) -> String {
         format!("{}:{}", self.file, self.scenario.position.line)
@@ -83,55 +92,13 @@ impl Planned {
         self.is_under(wanted) || self.claims.contains(wanted)
     }
 
+    pub fn is_an_episode(&self) -> bool {
+        self.file == Source::generated_file(&self.subject, crate::explore::TOPIC)
+    }
+
     pub fn is_in_a_grid(&self) -> bool {
         self.file.ends_with("-grid.feature")
     }
-}
-
-/// A user's file takes the place of a built-in one of the same name.
-fn sources(subject: &Subject, options: &Options, services: usize) -> Result<Vec<Source>, Error> {
-    let name = subject.name();
-    let source = |file: String, text: String| {
-        let topic = slug(&Path::new(&file).file_stem().unwrap_or_default().to_string_lossy());
-        Source { file, topic, text }
-    };
-    let mut own = Vec::new();
-    for folder in &options.feature_folders {
-        let unreadable = |path: &Path, error: std::io::Error| Error(format!("cannot read {}: {error}", path.display()));
-        let files_in = |folder: &Path| -> Result<BTreeSet<_>, Error> {
-            let entries = std::fs::read_dir(folder).map_err(|error| unreadable(folder, error))?;
-            Ok(entries
-                .flatten()
-                .map(|entry| entry.path())
-                .filter(|path| path.extension().is_some_and(|end| end == "feature"))
-                .collect())
-        };
-        let mut paths = files_in(folder)?;
-        if !paths.is_empty() && services > 1 {
-            return Err(Error(format!(
-                "put the files of {} in a folder per service, or name one with --service",
-                folder.display()
-            )));
-        }
-        if folder.join(name).is_dir() {
-            paths.extend(files_in(&folder.join(name))?);
-        } else if paths.is_empty() && services == 1 {
-            return Err(Error(format!("{} holds no .feature file for {name}", folder.display())));
-        }
-        for path in paths {
-            let text = std::fs::read_to_string(&path).map_err(|error| unreadable(&path, error))?;
-            own.push(source(path.display().to_string(), text.trim_start_matches('\u{feff}').to_owned()));
-        }
-    }
-    let written =
-        bythebook_features::files(name).map(|(file, text)| source(format!("features/{name}/{file}"), text.to_owned()));
-    let generated = subject.service.generated_features(subject).into_iter();
-    let generated =
-        generated.map(|feature| source(format!("generated/{name}/{}.feature", feature.topic), feature.text));
-    let mut all: Vec<Source> =
-        written.chain(generated).filter(|built_in| own.iter().all(|user| user.topic != built_in.topic)).collect();
-    all.extend(own);
-    Ok(all)
 }
 
 fn scenarios(source: &Source) -> Result<Vec<gherkin::Scenario>, Error> {

@@ -22,6 +22,7 @@ const DEFAULT_JOBS: usize = 16;
 const DEFAULT_PATIENT_JOBS: usize = 64;
 
 /// What a run found, by scenario id. A scenario that `--fail-fast` kept from starting has no entry.
+#[derive(Default)]
 pub struct Results {
     pub scenarios: HashMap<String, ScenarioResult>,
     pub known: KnownFailures,
@@ -49,8 +50,6 @@ struct Run {
     results: HashMap<String, ScenarioResult>,
     trouble: Option<Error>,
     stopped: bool,
-    /// The target has shown that it needs the delay, so no more attempts are spent on haste.
-    target_lags: bool,
 }
 
 /// What the hooks of one pass through cucumber share with the loop that reads its events.
@@ -61,7 +60,12 @@ struct Pass {
     halted: Cell<bool>,
 }
 
-pub async fn run(session: &Rc<Session>, options: &Options, scenarios: &[Rc<Planned>]) -> Result<Results, Error> {
+pub async fn run(
+    session: &Rc<Session>,
+    options: &Options,
+    scenarios: &[Rc<Planned>],
+    progress: Progress,
+) -> Result<Results, Error> {
     let selected = scenarios.iter().filter(|planned| planned.selected);
     let mut queue: Vec<Attempt> =
         selected.map(|planned| Attempt { planned: Rc::clone(planned), patient: false }).collect();
@@ -71,11 +75,10 @@ pub async fn run(session: &Rc<Session>, options: &Options, scenarios: &[Rc<Plann
         jobs: if session.target.ready_made.is_some() { Some(1) } else { options.jobs },
         fail_fast: options.fail_fast,
         known: KnownFailures::parse(options.known_failures.as_deref().unwrap_or_default()),
-        progress: Progress::new(queue.len()),
+        progress,
         results: HashMap::new(),
         trouble: None,
         stopped: false,
-        target_lags: false,
     };
     while !queue.is_empty() && !run.stopped {
         queue = run.pass(queue).await;
@@ -96,7 +99,7 @@ pub async fn run(session: &Rc<Session>, options: &Options, scenarios: &[Rc<Plann
 impl Run {
     /// Returns the attempts that are still to be made.
     async fn pass(&mut self, mut queue: Vec<Attempt>) -> Vec<Attempt> {
-        queue.iter_mut().for_each(|attempt| attempt.patient |= self.target_lags);
+        queue.iter_mut().for_each(|attempt| attempt.patient |= self.session.target_lags.get());
         let attempts = queue.iter().map(|attempt| (attempt.planned.id.clone(), attempt.clone())).collect();
         let pass = Rc::new(Pass { attempts, ..Pass::default() });
         let scenarios = queue.iter().map(|attempt| attempt.planned.scenario.clone()).collect();
@@ -187,7 +190,7 @@ impl Run {
             return self.give_up(format!("{cause}\n  in {} ({}:{line}){left}", planned.id, planned.file));
         }
         let failed = matches!(result.stop, Some(Stop::Failed(_)));
-        self.target_lags |= attempt.patient && !failed;
+        self.session.target_lags.update(|lags| lags || (attempt.patient && !failed));
         let failure =
             if let Some(Stop::Failed(failure)) = &result.stop { Some(blamed(planned, failure)) } else { None };
         let mut blames = failure

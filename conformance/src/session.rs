@@ -23,6 +23,8 @@ pub struct Session {
     pub keep: bool,
     /// Ends every scenario at its next call, though it still cleans up.
     pub abort: CancellationToken,
+    /// The target has shown that memberships need their delay, so no more attempts are spent on haste.
+    pub target_lags: Cell<bool>,
     next_request: Cell<Instant>,
     vain_waits: Cell<u32>,
     longest_fruitful_wait: Cell<Duration>,
@@ -43,6 +45,7 @@ impl Session {
             secrets: Rc::clone(secrets),
             keep,
             abort,
+            target_lags: Cell::new(false),
             next_request: Cell::new(Instant::now()),
             vain_waits: Cell::new(0),
             longest_fruitful_wait: Cell::default(),

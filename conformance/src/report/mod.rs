@@ -8,12 +8,14 @@ mod text;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use self::document::FailureEntry;
 pub use self::files::Format;
 pub use self::progress::Progress;
 use crate::Options;
+use crate::explore::{CHECK_SEED, Reach};
 use crate::known_failures::KnownFailures;
 use crate::ledger::{Booked, Entry, Ledger, Standing, Verdict};
-use crate::outcome::Skip;
+use crate::outcome::{ScenarioResult, Skip};
 use crate::plan::Planned;
 use crate::run::Results;
 use crate::subject::Subject;
@@ -66,6 +68,14 @@ impl Report {
             strict: options.strict,
             command: options.command.clone(),
         }
+    }
+
+    /// The failure of one scenario that no file holds, without the command that reruns it.
+    pub(crate) fn describe_failure(subject: &Rc<Subject>, planned: Rc<Planned>, result: ScenarioResult) -> String {
+        let results = Results { scenarios: [(planned.id.clone(), result)].into(), ..Results::default() };
+        let report = Self::new(&[Rc::clone(subject)], &[planned], results, &Options::default());
+        let failures = report.document().failures.into_iter();
+        failures.map(|failure| FailureEntry { rerun: String::new(), curl: Vec::new(), ..failure }.to_string()).collect()
     }
 
     pub(crate) fn with_log(self, target_log: Option<String>) -> Self {
@@ -126,7 +136,7 @@ impl Report {
                 *skips.entry(skip).or_default() += 1;
             }
         }
-        let mut notes = Vec::new();
+        let mut notes = self.exploration_notes();
         for (skip, count) in skips {
             let obligations = self
                 .ledger
@@ -151,6 +161,22 @@ impl Report {
             self.is_refused_as_partial().then(|| "--strict refuses a run that left something unchecked".into()),
         );
         [notes, self.objections.clone()].concat()
+    }
+
+    fn exploration_notes(&self) -> Vec<String> {
+        let (mut reach, mut has_failed) = (Reach::default(), false);
+        for booked in self.ledger.scenarios.values().filter(|booked| booked.planned.is_an_episode()) {
+            reach.add(booked.planned.subject.name(), &booked.answers);
+            has_failed |= matches!(booked.verdict, Verdict::Failed(_));
+        }
+        let hint =
+            format!("`bythebook explore --seed {CHECK_SEED}` on this target shrinks a failed episode to a few steps");
+        reach
+            .summary()
+            .map(|summary| format!("random episodes made {summary}"))
+            .into_iter()
+            .chain(has_failed.then_some(hint))
+            .collect()
     }
 
     fn entry(&self, id: &str) -> Option<&Entry> {

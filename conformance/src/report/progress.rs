@@ -20,7 +20,14 @@ impl Progress {
         Self { bar, total, done: 0, failed: 0 }
     }
 
+    pub fn silent() -> Self {
+        Self { bar: ProgressBar::hidden(), total: 0, done: 0, failed: 0 }
+    }
+
     pub fn tick(&mut self, id: &str, failed: bool) {
+        if self.total == 0 {
+            return;
+        }
         self.done += 1;
         self.failed += usize::from(failed);
         self.bar.set_prefix(self.failed.to_string());

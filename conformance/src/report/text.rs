@@ -49,7 +49,10 @@ impl fmt::Display for FailureEntry {
         if !self.curl.is_empty() {
             writeln!(out, "  as curl, after a run with --keep:\n    {}", self.curl.join("\n    "))?;
         }
-        writeln!(out, "  run it again: {}", self.rerun)
+        if !self.rerun.is_empty() {
+            writeln!(out, "  run it again: {}", self.rerun)?;
+        }
+        Ok(())
     }
 }
 

@@ -11,7 +11,9 @@ use std::collections::HashSet;
 use serde_json::Value;
 
 use crate::call::{Call, Exchange, Place};
+use crate::explore::Terrain;
 use crate::gherkin_text::FeatureText;
+use crate::history::Register;
 use crate::subject::Subject;
 
 pub static ALL: [&dyn Service; 2] = [&simple_db::SimpleDb, &simple_env::SimpleEnv];
@@ -74,6 +76,16 @@ pub trait Service: Sync {
     }
 
     fn generated_features(&self, subject: &Subject) -> Vec<FeatureText>;
+
+    /// What `explore` needs of a service that has a model.
+    fn terrain(&self) -> Option<&'static Terrain> {
+        None
+    }
+
+    /// How its objects take concurrent calls, where the manual promises one order for them.
+    fn register(&self) -> Option<Register> {
+        None
+    }
 
     fn new_data(&self) -> Box<dyn Data>;
 }

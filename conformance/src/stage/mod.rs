@@ -40,8 +40,11 @@ pub struct Stage {
     pub batch: Vec<Rc<Exchange>>,
     /// The first uniform 404 of each route in each form, which all later ones must equal.
     pub not_found: HashMap<(String, Form), Rc<Exchange>>,
+    /// Every call so far.
+    pub history: Vec<Rc<Exchange>>,
     last: Option<Rc<Exchange>>,
     data: Box<dyn Data>,
+    knows_the_data: bool,
     patient: bool,
     is_cleaning_up: bool,
     last_write: Option<Instant>,
@@ -65,6 +68,8 @@ impl Stage {
             remembered: HashMap::new(),
             batch: Vec::new(),
             not_found: HashMap::new(),
+            history: Vec::new(),
+            knows_the_data: true,
             last: None,
             last_write: None,
             membership_changed: None,
@@ -79,6 +84,11 @@ impl Stage {
         (&mut *self.data as &mut dyn Any)
             .downcast_mut()
             .ok_or_else(|| Stop::trouble(format!("this step is not one of {service}'s")))
+    }
+
+    /// For calls whose order of effect nobody knows, such as a delete beside a create of the same key.
+    pub fn lose_track_of_data(&mut self) {
+        self.knows_the_data = false;
     }
 
     /// The answer that `Then` steps speak of.
@@ -129,11 +139,12 @@ impl Stage {
         Ok(())
     }
 
-    /// Keeps a status for the access grids of the reports.
+    /// Keeps a status for the access grids of the reports, and for what `explore` has reached.
     pub fn note_answer(&mut self, exchange: &Exchange, as_expected: bool) {
         self.result.answers.push(Answered {
             route: exchange.call.route.clone(),
             status: exchange.answer.status,
+            code: exchange.answer.code().map(str::to_owned),
             as_expected,
         });
     }

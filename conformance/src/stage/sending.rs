@@ -1,7 +1,7 @@
 //! Sends calls to the service, and audits and observes each answer.
 
 use std::rc::Rc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use futures::{StreamExt, stream};
 use reqwest::header::{ACCEPT, CONTENT_TYPE, LOCATION};
@@ -66,7 +66,8 @@ impl Stage {
         }
         // Overlapping calls have no order, so each is held against what was known before them all.
         for exchange in &exchanges {
-            let mismatch = self.subject.mismatch(exchange).or_else(|| self.data.mismatch(exchange));
+            let against_data = || self.knows_the_data.then(|| self.data.mismatch(exchange)).flatten();
+            let mismatch = self.subject.mismatch(exchange).or_else(against_data);
             self.result.mismatches.extend(mismatch.map(|expected| self.subject.failure(exchange, expected)));
         }
         for exchange in exchanges.iter().filter(|exchange| exchange.signature.is_some() && exchange.answer.is_success())
@@ -79,6 +80,7 @@ impl Stage {
                 self.places.insert(name, place);
             }
         }
+        self.history.extend(exchanges);
         answered.into_iter().collect()
     }
 
@@ -113,7 +115,8 @@ impl Stage {
         if let Some(body) = &call.body {
             request = request.body(body.clone());
         }
-        Ok((Exchange { call, method, path, url, credential, signature, answer: Answer::default() }, request))
+        let span = Instant::now()..Instant::now();
+        Ok((Exchange { call, method, path, url, credential, signature, answer: Answer::default(), span }, request))
     }
 
     async fn parameter(&mut self, call: &Call, name: &str) -> Result<String> {
@@ -149,6 +152,7 @@ impl Stage {
 
 async fn answer(mut exchange: Exchange, request: RequestBuilder) -> Result<Rc<Exchange>> {
     let is_large = exchange.call.body.as_ref().is_some_and(|body| body.len() > LARGE_BODY_BYTES);
+    let start = Instant::now();
     for _ in 0..LARGE_BODY_ATTEMPTS {
         let attempt = request
             .try_clone()
@@ -162,5 +166,6 @@ async fn answer(mut exchange: Exchange, request: RequestBuilder) -> Result<Rc<Ex
             Err(cause) => return Err(Stop::trouble(format!("{cause}\n  {}", exchange.request_line()))),
         }
     }
+    exchange.span = start..Instant::now();
     Ok(Rc::new(exchange))
 }

@@ -33,6 +33,7 @@ async fn walks(world: &mut World, step: &Step) -> Result {
     let page = walk.first_page();
     world.assert(page, &Expected::success())?;
     world.set_last(page);
+    world.note_answer(page, true);
     let key = world.subject.service.paging(&page.call.route).map_or("", |paging| paging.items);
     let sizes: Vec<usize> = walk.pages.iter().map(|page| items(&page.answer.value()[key]).len()).collect();
     world.remembered.insert("walk".into(), json!({key: walk.items, "page_sizes": sizes}));

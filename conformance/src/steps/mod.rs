@@ -2,6 +2,7 @@
 
 mod accounts;
 mod calls;
+mod histories;
 mod platform;
 mod races;
 mod uniform;

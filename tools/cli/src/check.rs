@@ -4,9 +4,9 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use bythebook_conformance::{Format, Manual, Options, Report, Target};
+use bythebook_conformance::{Format, Manual, Options, Target};
 
-use crate::{files, signal};
+use crate::{files, reference, signal};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -82,9 +82,11 @@ pub async fn run(args: Args) -> Result<bool> {
     }
     // Minutes of checking should not end in a report that cannot be written.
     args.reports().try_for_each(|(path, _)| files::make_folder_for(path))?;
-    let report = match target {
-        Some(target) => bythebook_conformance::check(&target, &options, signal::stop_request()?).await?,
-        None => check_reference_server(&options).await?,
+    let check =
+        async |target: &Target| Ok(bythebook_conformance::check(target, &options, signal::stop_request()?).await?);
+    let report = match &target {
+        Some(target) => check(target).await?,
+        None => reference::with_server(check).await?,
     };
     for warning in report.warnings() {
         eprintln!("warning: {warning}");
@@ -94,24 +96,6 @@ pub async fn run(args: Args) -> Result<bool> {
         files::write(path, &report.render(format))?;
     }
     Ok(report.is_success())
-}
-
-#[cfg(feature = "server")]
-async fn check_reference_server(options: &Options) -> Result<Report> {
-    use anyhow::Context;
-    use bythebook_server::{Config, Server};
-    // The suite provokes 500s on purpose, and each would be a warning.
-    crate::serve::start_logging("error");
-    let server = Server::start(Config::default()).await.context("cannot start the reference server")?;
-    let report =
-        bythebook_conformance::check(&Target::parse(&server.target_file())?, options, signal::stop_request()?).await;
-    server.stop().await;
-    Ok(report?)
-}
-
-#[cfg(not(feature = "server"))]
-async fn check_reference_server(_: &Options) -> Result<Report> {
-    anyhow::bail!("this build has no reference server; name an implementation with --target")
 }
 
 impl Args {

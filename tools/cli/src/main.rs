@@ -2,7 +2,9 @@
 
 mod check;
 mod doctor;
+mod explore;
 mod files;
+mod reference;
 #[cfg(feature = "server")]
 mod serve;
 mod signal;
@@ -26,6 +28,8 @@ struct Cli {
 enum Command {
     /// Check an implementation, or the reference server, against its manual
     Check(Box<check::Args>),
+    /// Hold random operations against a model of the manual, and shrink a failure to a scenario
+    Explore(explore::Args),
     /// Test a target's control API by itself
     Doctor(doctor::Args),
     /// Run the reference server
@@ -42,6 +46,7 @@ enum Command {
 async fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Check(args) => check::run(*args).await,
+        Command::Explore(args) => explore::run(args).await,
         Command::Doctor(args) => doctor::run(args).await.map(|()| true),
         #[cfg(feature = "server")]
         Command::Serve(args) => serve::run(args).await.map(|()| true),

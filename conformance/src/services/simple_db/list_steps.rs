@@ -80,6 +80,7 @@ async fn counts(world: &mut World, caller: String, wanted: String, table: String
                 ));
             }
             stage.set_last(walk.first_page());
+            stage.note_answer(walk.first_page(), true);
             stage.assert(walk.first_page(), &Expected::success())
         })
         .await

@@ -4,8 +4,10 @@ mod data;
 mod file_steps;
 mod grid;
 mod list_steps;
+mod model;
 mod order;
 mod policy;
+mod race;
 mod record_steps;
 mod table_steps;
 mod uniform;
@@ -14,7 +16,9 @@ use serde_json::{Value, json};
 
 use super::{Data, Lag, Paging, Service, Thing, Unobservable};
 use crate::call::{Call, Place};
+use crate::explore::Terrain;
 use crate::gherkin_text::FeatureText;
+use crate::history::Register;
 use crate::subject::Subject;
 
 const APP: &str = "app_id";
@@ -107,6 +111,14 @@ impl Service for SimpleDb {
 
     fn generated_features(&self, subject: &Subject) -> Vec<FeatureText> {
         vec![grid::recipes(subject.spec()), grid::combinations(), uniform::feature(subject)]
+    }
+
+    fn terrain(&self) -> Option<&'static Terrain> {
+        Some(&model::TERRAIN)
+    }
+
+    fn register(&self) -> Option<Register> {
+        Some(race::REGISTER)
     }
 
     fn new_data(&self) -> Box<dyn Data> {

@@ -103,10 +103,11 @@ async fn a_column(world: &mut World, name: String, kind: String, default: String
 }
 
 /// Without a clock to advance, this takes as long as the service does.
-#[given("the sorts have become ready")]
-#[when("the sorts have become ready")]
-#[then("the sorts become ready")]
-async fn sorts_become_ready(world: &mut World) -> Result {
+#[given(regex = r#"^the sorts(?: of ("\w+"))? have become ready$"#)]
+#[when(regex = r#"^the sorts(?: of ("\w+"))? have become ready$"#)]
+#[then(regex = r#"^the sorts(?: of ("\w+"))? become ready$"#)]
+async fn sorts_become_ready(world: &mut World, table: String) -> Result {
+    let place = world.place_named_or_current(&table).await?;
     let has_clock = world.session.control.has("clock");
     let bound = if has_clock {
         world.session.read_wait().max(Duration::from_secs(10))
@@ -119,9 +120,8 @@ async fn sorts_become_ready(world: &mut World) -> Result {
                 stage.advance_clock(SORT_STRIDE_MS).await?;
             }
             stage.data_changed();
-            let walk = stage.walk(Call::by_owner("tables/list")).await?;
-            let table =
-                walk.items.iter().find(|table| stage.place.get(TABLE).is_some_and(|name| table["name"] == *name));
+            let walk = stage.walk(Call::by_owner("tables/list").at(&place)).await?;
+            let table = walk.items.iter().find(|table| place.get(TABLE).is_some_and(|name| table["name"] == *name));
             match table {
                 Some(table) if items(&table["sorts"]).iter().all(|sort| sort["state"] == "ready") => Ok(()),
                 _ => Err(stage.fail(walk.first_page(), "every sort of the table to become ready")),

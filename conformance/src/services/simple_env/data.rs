@@ -29,6 +29,13 @@ pub struct Set {
     pub groups: Value,
 }
 
+pub fn apply_patch(values: &mut Value, patch: &Value) {
+    merge(values, &patch["set"]);
+    if let Some(values) = values.as_object_mut() {
+        values.retain(|key, _| !items(&patch["unset"]).iter().any(|gone| text(gone) == key));
+    }
+}
+
 impl Data for Sets {
     fn observe(&mut self, exchange: &Exchange) -> Option<(String, Place)> {
         let (call, sent) = (&exchange.call, exchange.call.sent());
@@ -43,12 +50,7 @@ impl Data for Sets {
         let set = self.0.get_mut(call.parameter(SET))?;
         match call.route.as_str() {
             "set" => set.values = sent,
-            "patch" => {
-                merge(&mut set.values, &sent["set"]);
-                set.values
-                    .as_object_mut()?
-                    .retain(|key, _| !items(&sent["unset"]).iter().any(|gone| text(gone) == key));
-            }
+            "patch" => apply_patch(&mut set.values, &sent),
             "read_group/set" => set.groups["read_group"] = sent["group"].clone(),
             "write_group/set" => set.groups["write_group"] = sent["group"].clone(),
             "delete" => drop(self.0.shift_remove(call.parameter(SET))),

@@ -2,6 +2,8 @@
 
 mod data;
 mod grid;
+mod model;
+mod race;
 mod steps;
 mod uniform;
 
@@ -10,7 +12,9 @@ use serde_json::Value;
 
 use super::{Data, Paging, Service, Thing};
 use crate::call::{Call, Place};
+use crate::explore::Terrain;
 use crate::gherkin_text::FeatureText;
+use crate::history::Register;
 use crate::subject::Subject;
 
 const SET: &str = "env_id";
@@ -61,6 +65,14 @@ impl Service for SimpleEnv {
 
     fn generated_features(&self, subject: &Subject) -> Vec<FeatureText> {
         vec![grid::feature(), uniform::feature(subject)]
+    }
+
+    fn terrain(&self) -> Option<&'static Terrain> {
+        Some(&model::TERRAIN)
+    }
+
+    fn register(&self) -> Option<Register> {
+        Some(race::REGISTER)
     }
 
     fn new_data(&self) -> Box<dyn Data> {

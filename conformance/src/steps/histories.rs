@@ -1,0 +1,52 @@
+//! A stream of overlapping calls, and whether one order explains their answers.
+
+use std::rc::Rc;
+
+use cucumber::gherkin::Step;
+use cucumber::{then, when};
+
+use crate::call::Exchange;
+use crate::outcome::{Failure, Result, Stop};
+use crate::stage::World;
+
+/// Each row is a call, which starts as soon as there is room for it.
+#[when(regex = r"^([1-9]\d*) at a time:$")]
+async fn some_at_a_time(world: &mut World, step: &Step, width: usize) -> Result {
+    let mut calls = Vec::new();
+    for row in step.table().map_or(&[][..], |table| &table.rows) {
+        calls.push(world.call(&row[0], None).await?);
+    }
+    world.lose_track_of_data();
+    world.batch = world.send_all(calls, width).await?;
+    for exchange in world.batch.clone() {
+        world.note_answer(&exchange, true);
+        world.set_last(&exchange);
+    }
+    Ok(())
+}
+
+#[then("the calls took effect one at a time")]
+async fn one_at_a_time(world: &mut World) -> Result {
+    let service = world.subject.service;
+    let register = service.register().ok_or_else(|| Stop::trouble("this service has no such guarantee"))?;
+    let Some(calls) = register.anomaly(&world.history)? else {
+        world.asserted();
+        return Ok(());
+    };
+    let line = |call: &Rc<Exchange>| {
+        let [start, end] = [call.span.start, call.span.end].map(|at| (at - calls[0].span.start).as_secs_f64() * 1e3);
+        let sent = crate::http::excerpt(&call.call.sent().to_string());
+        format!("\n    {start:.1} to {end:.1} ms: {} {sent} -> {}", call.call.route, call.answer.summary())
+    };
+    // Any of the calls may be the wrong one, so the first write to succeed after the set-up stands for them.
+    let raced = |call: &&Rc<Exchange>| world.batch.iter().any(|other| Rc::ptr_eq(call, other));
+    let about = calls.iter().filter(raced).find(|call| call.answer.is_success() && !call.call.route.ends_with("get"));
+    let expected = "an order of the calls that keeps their times and explains each answer";
+    Err(Failure {
+        got: format!("none for these:{}", calls.iter().map(line).collect::<String>()),
+        curl: Vec::new(),
+        in_race: true,
+        ..world.subject.failure(about.unwrap_or(&calls[0]), expected)
+    }
+    .into())
+}
