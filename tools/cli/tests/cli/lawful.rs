@@ -92,7 +92,7 @@ impl Freedoms {
     }
 }
 
-async fn lawful() -> Proxy {
+pub async fn lawful() -> Proxy {
     let freedoms = Arc::new(Freedoms::default());
     let proxy = Proxy::start(move |call| {
         let freedoms = Arc::clone(&freedoms);

@@ -6,6 +6,7 @@
 mod any_readme;
 mod bad_targets;
 mod command;
+mod explore;
 mod harness;
 mod lawful;
 mod proxy;
