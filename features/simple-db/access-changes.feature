@@ -207,3 +207,70 @@ Feature: When access changes
     And the owner has called access/set with {"read_group": "${closed.id}", "write_group": null}
     When alice calls records/list with {"limit": 1, "cursor": "${cursor}"}
     Then the answer is 404 not_found
+
+  @id:archived-everywhere
+  Scenario Outline: An archived group gives <caller> nothing on any route
+    Given a group "team" with <caller>
+    And a table "cases" with title: text, photo: file and {"read_group": "${team.id}", "write_group": "${team.id}", "mutate_group": "${team.id}", "mutate_scope": "own"}
+    And <caller> has uploaded "picture"
+    And <caller> has created "own" with {"photo": {"upload": "${picture.upload_id}"}}
+    And the group "team" is archived
+    When <caller> calls records/get with {"consistent": true}
+    Then the answer is 404
+    When <caller> calls records/list with {}
+    Then the answer is 404
+    When <caller> calls files/download
+    Then the answer is 404
+    When <caller> calls upload/start with {"content_type": "image/png"}
+    Then the answer is 404
+    When <caller> calls records/update with {"fields": {"title": "late"}}
+    Then the answer is 404
+    When <caller> calls records/delete
+    Then the answer is 404
+
+    Examples:
+      | caller      |
+      | alice       |
+      | the backend |
+
+  @id:archived-ban
+  Scenario Outline: An archived deny group lets <caller> upload, update and delete again
+    Given a group "staff" with <caller>
+    And a group "banned" with <caller>
+    And a table "cases" with title: text, photo: file and {"mutate_group": "${staff.id}", "deny_group": "${banned.id}"}
+    And the owner has created "first"
+    And the group "banned" is archived
+    When <caller> calls upload/start with {"content_type": "image/png"}
+    Then the answer is 200
+    When <caller> calls records/update with {"fields": {"title": "back"}}
+    Then the answer is 200
+    When <caller> calls records/delete
+    Then the answer is 200
+
+    Examples:
+      | caller      |
+      | alice       |
+      | the backend |
+
+  @id:plain-reads-follow
+  Scenario Outline: Plain gets and downloads obey <case> too
+    Given an empty group "closed"
+    And a table "album" with title: text, photo: file
+    And bob has uploaded "picture"
+    And bob has created "his" with {"photo": {"upload": "${picture.upload_id}"}}
+    When alice calls records/get
+    Then the answer is 200
+    When alice calls files/download
+    Then the answer is 200
+    Given the owner has called access/set with {"write_group": null, <change>}
+    When alice calls records/get
+    Then the answer is 404
+    When alice calls records/get with {"file_urls": true}
+    Then the answer is 404
+    When alice calls files/download
+    Then the answer is 404
+
+    Examples:
+      | case         | change                                  |
+      | a read group | "read_group": "${closed.id}"            |
+      | a read scope | "read_group": null, "read_scope": "own" |

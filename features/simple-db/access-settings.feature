@@ -150,3 +150,36 @@ Feature: Changing a table's access settings
       | added   | null    | "to"  |
       | moved   | "to"    | "cc"  |
       | removed | "to"    | null  |
+
+  @id:other-routes-keep-access
+  Scenario Outline: <route> leaves every access setting in force
+    Given a group "people" with alice, bob and carol
+    And a group "staff" with dave
+    And a group "banned" with bob
+    And a table "cases" with title: text, to: text and {"read_group": "${people.id}", "write_group": "${people.id}", "read_scope": "own", "audience_column": "to", "mutate_scope": "own", "mutate_group": "${staff.id}", "deny_group": "${banned.id}"}
+    And alice has created "hers"
+    When the owner calls <route> with <body>
+    Then the answer is 200
+    When the owner calls tables/list
+    Then the answer has {"tables": [{"read_group": "${people.id}", "write_group": "${people.id}", "read_scope": "own", "audience_column": "to", "mutate_scope": "own", "mutate_group": "${staff.id}", "deny_group": "${banned.id}"}]}
+    When bob calls records/create with {}
+    Then the answer is 404
+    When carol calls records/get on "hers" with {"consistent": true}
+    Then the answer is 404
+
+    Examples:
+      | route       | body                              |
+      | columns/add | {"name": "extra", "type": "text"} |
+      | notify/set  | {"new_row_email": "off"}          |
+      | sorts/set   | {"sorts": []}                     |
+
+  @id:other-routes-keep-anon-read
+  Scenario: Only access/set closes a table to visitors
+    Given a table "feed" with title: text and {"anon_read": true}
+    And the owner has called columns/add with {"name": "extra", "type": "text"}
+    And the owner has called notify/set with {"new_row_email": "off"}
+    And the owner has called sorts/set with {"sorts": ["title"]}
+    When the owner calls tables/list
+    Then the answer has {"tables": [{"anon_read": true}]}
+    When a visitor calls records/list with {}
+    Then the answer is 200

@@ -185,3 +185,40 @@ Feature: Who counts as the owner, a member or a visitor
       | mode      |
       | protected |
       | private   |
+
+  @id:one-group-in-every-role
+  Scenario: Deny wins when the same group also admits
+    Given a group "team" with alice
+    And a table "cases" with title: text and {"read_group": "${team.id}", "write_group": "${team.id}", "mutate_group": "${team.id}", "deny_group": "${team.id}"}
+    And the owner has created "first"
+    When alice calls records/get with {"consistent": true}
+    Then the answer is 200
+    When alice calls records/create with {}
+    Then the answer is 404 not_found
+    When alice calls records/update with {"fields": {"title": "edited"}}
+    Then the answer is 404 not_found
+    When alice calls records/delete
+    Then the answer is 404 not_found
+
+  @id:ban-covers-every-write
+  Scenario: A ban also stops keyed creates, increments and conditional writes
+    Given a table "scores" with points: integer and {"mutate_scope": "own"}
+    And alice has created "hers" with {"points": 1}
+    And a group "banned" with alice
+    And the owner has called access/set with {"read_group": null, "write_group": null, "deny_group": "${banned.id}"}
+    When alice calls records/create with {"key": "fresh"}
+    Then the answer is 404 not_found
+    When alice calls records/update with {"inc": {"points": 1}}
+    Then the answer is 404 not_found
+    When alice calls records/update with {"fields": {"points": 2}, "if": {"points": 1}, "if_version": 1}
+    Then the answer is 404 not_found
+    When alice calls records/delete with {"if_version": 1}
+    Then the answer is 404 not_found
+    And nothing else was written
+
+  @id:large-group
+  Scenario: Every member of a group passes, not only the first few
+    Given a group "crowd" with 12 people
+    And a table "notes" with title: text and {"write_group": "${crowd.id}"}
+    When 12 times at once: person${i} calls records/create with {}
+    Then every answer is 200

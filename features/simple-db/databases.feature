@@ -230,3 +230,27 @@ Feature: Creating and deleting an app's database
     And nothing else was written
     When the owner calls apps/delete with {${repeat(' ', 2 * 1024 * 1024 - 2)}}
     Then the answer is 200
+
+  @id:refused-create-makes-nothing
+  Scenario Outline: A create by <caller> leaves the app without a database
+    When <caller> calls apps/create
+    Then the answer is 404
+    When the owner calls apps/list
+    Then the answer has {"apps": []}
+    When the owner calls apps/create
+    Then the answer is 200
+
+    Examples:
+      | caller                        |
+      | alice                         |
+      | the owner through another app |
+      | the backend                   |
+
+  @id:bad-delete-through-the-app
+  Scenario: The owner is told of a bad body through the app too, and loses nothing
+    Given a table "notes" with title: text
+    When the owner through the app calls apps/delete with {"pile_row_exists":
+    Then the answer is 400 bad_request
+    When the owner through the app calls apps/delete without a content type with {}
+    Then the answer is 400 bad_request
+    And nothing else was written

@@ -181,3 +181,40 @@ Feature: Download links
     Given the owner has called access/set with {"read_group": null, "write_group": null}
     When a visitor calls files/download
     Then the answer is 404
+
+  @id:visitor-links-hide-the-submitter
+  Scenario: Asking for links does not show a visitor the submitter's id
+    When a visitor calls records/get with {"consistent": true, "file_urls": true}
+    Then the answer is 200
+    And the answer's record._submitter_user_id is absent
+    And a visitor lists first with {"file_urls": true}
+    And the walk's records[0]._submitter_user_id is absent
+
+  @id:links-for-the-backend
+  Scenario: A backend downloads its own file on an own-rows table, and no other
+    Given a group "servers" with the backend
+    And the owner has called access/set with {"read_group": "${servers.id}", "write_group": "${servers.id}", "read_scope": "own"}
+    And the backend has uploaded "report" to "photo"
+    And the backend has created "own" with {"photo": {"upload": "${report.upload_id}"}}
+    When the backend calls files/download on "own"
+    Then the answer is 200
+    And the link ${answer.url} serves "report"
+    And the backend lists own with {"file_urls": true}
+    And the link ${walk.records[0].photo.url} serves "report"
+    When the backend calls files/download on "first"
+    Then the answer is 404
+
+  @id:submitter-who-cannot-read
+  Scenario: Having uploaded a file gives no right to download it
+    Given an empty group "closed"
+    And the owner has called access/set with {"read_group": "${closed.id}", "write_group": null, "mutate_scope": "own"}
+    When alice calls files/download
+    Then the answer is the uniform 404
+    When alice calls records/get with {"consistent": true, "file_urls": true}
+    Then the answer is 404
+
+  @id:record-of-another-table
+  Scenario: A record's file cannot be reached through another table
+    Given a table "open" with photo: file
+    When bob calls files/download on "first" and "open" and column "photo"
+    Then the answer is 404

@@ -206,3 +206,43 @@ Feature: When something that the service depends on fails
     Then the answer is 200
     When alice calls records/delete
     Then the answer is 200
+
+  @id:quota-and-refused-callers
+  Scenario: A caller who is refused anyway does not see the storage check fail
+    Given the quota fault is on
+    When bob calls records/update with {"fields": {"title": "${repeat('x', 500)}"}}
+    Then the answer is 404 not_found
+    When bob with their own token calls records/create with {}
+    Then the answer is 404 not_found
+    When bob with their own token calls upload/start with {"content_type": "image/png"}
+    Then the answer is 404 not_found
+
+  # The manual hides the owner's storage refusal of a file, and does not say whether a failed check is one.
+  @id:quota-for-others-files
+  Scenario: Nobody's file gets past a storage check that failed
+    Given alice has uploaded "new" of 5000 bytes
+    And the quota fault is on
+    When alice calls upload/start with {"content_type": "image/png"}
+    Then the answer is 503 quota_unavailable or 404
+    When alice calls records/update with {"fields": {"title": null, "photo": {"upload": "${new.upload_id}"}}}
+    Then the answer is 503 quota_unavailable or 404
+
+  @id:deny-group-for-staff
+  Scenario: Staff do not get past a ban that cannot be checked
+    Given a group "staff" with carol
+    And a group "banned" with carol
+    And the owner has called access/set with {"read_group": null, "write_group": null, "mutate_group": "${staff.id}"}
+    And carol has called records/update with {"fields": {"title": "seen"}}
+    And the owner has called access/set with {"read_group": null, "write_group": null, "deny_group": "${banned.id}"}
+    And the groups fault is on
+    When carol calls records/delete
+    Then the answer is 404 or 500 internal
+
+  @id:unchecked-group
+  Scenario: Someone else's group is not attached while it cannot be checked
+    Given an empty group "foreign" owned by bob
+    And the groups fault is on
+    When the owner calls access/set with {"read_group": "${foreign.id}", "write_group": null}
+    Then the answer is 400 or 500 internal
+    When the owner calls tables/create with {"table": "more", "columns": ${notes.columns}, "read_group": null, "write_group": "${foreign.id}"}
+    Then the answer is 400 or 500 internal

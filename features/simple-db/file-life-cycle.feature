@@ -181,3 +181,30 @@ Feature: The life of a file
     Then the answer has {"size_bytes": ${first.photo.size_bytes}}
     And the link ${answer.url} serves "old"
     And the record "first" has {"photo": ${first.photo}, "_version": 1}
+
+  @id:changed-by-others
+  Scenario Outline: A file goes when <caller> replaces it or deletes its record
+    Given a group "staff" with carol and the backend
+    And the owner has called access/set with {"read_group": null, "write_group": null, "mutate_group": "${staff.id}"}
+    And <caller> has uploaded "new" of 200 bytes
+    When <caller> calls records/update with {"fields": {"photo": {"upload": "${new.upload_id}"}}}
+    Then the answer has {"record": {"photo": {"size_bytes": 200}, "_submitter_user_id": "${alice.id}"}}
+    And the link ${links.photo.url} stops working
+    When <caller> calls records/delete
+    Then the answer is 200
+    And the link ${links.scan.url} stops working
+
+    Examples:
+      | caller      |
+      | carol       |
+      | the backend |
+
+  @id:outlives-table-changes
+  Scenario: Files stay through changes to their table
+    Given the owner has called columns/add with {"name": "extra", "type": "file"}
+    And the owner has called access/set with {"read_group": null, "write_group": null, "read_scope": "own"}
+    And the owner has called sorts/set with {"sorts": []}
+    Then the record "first" has {"photo": ${first.photo}, "scan": ${first.scan}}
+    When alice calls files/download on column "scan"
+    Then the answer is 200
+    And the link ${answer.url} serves "paper"

@@ -240,3 +240,29 @@ Feature: The new-row email
         | mode  |
         | each  |
         | daily |
+
+    @id:staff-and-banned
+    Scenario: A row by staff counts, and a banned caller's attempt does not
+      Given a group "staff" with carol
+      And a group "banned" with bob
+      And the owner has called access/set with {"read_group": null, "write_group": null, "mutate_group": "${staff.id}", "deny_group": "${banned.id}"}
+      And the owner has called notify/set with {"new_row_email": "daily"}
+      And carol has created 2 records
+      When bob calls records/create with {}
+      Then the answer is 404
+      When the clock advances by 1 day
+      Then the mailbox's [].count is [2]
+
+    @id:gap-survives-off
+    Scenario: Switching off and on does not shorten the ten minutes between emails
+      Given the owner has called notify/set with {"new_row_email": "each"}
+      And alice has created "first"
+      And the clock advances by 90 seconds
+      Then the mailbox's [].count is [1]
+      Given the owner has called notify/set with {"new_row_email": "off"}
+      And the owner has called notify/set with {"new_row_email": "each"}
+      And alice has created "next"
+      When the clock advances by 7 minutes
+      Then the mailbox's [].count is [1]
+      When the clock advances by 5 minutes
+      Then the mailbox's [].count is [1, 1]

@@ -211,3 +211,34 @@ Feature: An owner who is over the storage allowance
     And the clock advances by ${upload_link_ms + upload_grace_ms + hour} ms
     When the owner calls records/update with {"fields": {"title": "new"}}
     Then the answer is 402 storage_over_quota
+
+  @id:second-time
+  Scenario: Going over again starts the days of grace afresh
+    Given the owner's storage is over the allowance
+    And the clock advances by ${over_allowance_ms + day} ms
+    And the owner's allowance is lifted
+    And alice has called records/list with {}
+    And the clock advances by 1 day
+    And the owner's storage is over the allowance
+    When the owner calls files/download
+    Then the answer is 200
+
+  @id:backend-writes
+  Scenario: The backend is refused its writes as anyone else is
+    Given a group "servers" with the backend
+    And the owner has called access/set with {"read_group": null, "write_group": "${servers.id}", "mutate_group": "${servers.id}"}
+    And the owner's storage is over the allowance
+    When the backend calls records/create with {}
+    Then the answer is 404
+    When the backend calls records/update with {"fields": {"title": "new"}}
+    Then the answer is 404
+    When the backend calls records/delete
+    Then the answer is 404
+
+  @id:only-the-owners-databases
+  Scenario: An owner who is over the allowance still uses other people's apps
+    Given stranger with their own token has called apps/create on a stranger's app
+    And stranger with their own token has called tables/create on a stranger's app with {"table": "guests", "columns": [{"name": "title", "type": "text"}], "read_group": null, "write_group": null}
+    And the owner's storage is over the allowance
+    When the owner through a stranger's app calls records/create on a stranger's app and table "guests" with {}
+    Then the answer is 200

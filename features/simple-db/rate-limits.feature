@@ -103,3 +103,12 @@ Feature: Rate limits
       | case      |
       | alice     |
       | a visitor |
+
+  @id:owners-own-token
+  Scenario: A spent limit does not hold back the owner's own token
+    Given the app is limited to 1 request in 1 hour
+    And alice has called records/list with {}
+    When alice calls records/list with {}
+    Then the answer is 429 rate_limited
+    When the owner calls records/list with {}
+    Then the answer is 200

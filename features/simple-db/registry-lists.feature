@@ -186,3 +186,45 @@ Feature: Listing databases and tables
     Then the answer's apps has the length ${registry_page_default}
     When the owner walks apps/list with {"limit": ${registry_page_max}}
     Then the walk's page_sizes is [${registry_page_max}, 1]
+
+  @id:cursor-through-an-app
+  Scenario: A cursor does not widen the list that an app sees
+    Given a database for another app
+    And 3 ms really pass
+    And a database
+    And the owner has called apps/list with {"limit": 1}
+    And the answer's next_cursor is remembered as "cursor"
+    When the owner through the app calls apps/list with {"cursor": "${cursor}"}
+    Then the answer is 200 or 400 bad_request
+    And the answer does not say "${other_app.id}"
+    When alice with their own token calls apps/list with {"cursor": "${cursor}"}
+    Then the answer is 400, or else has {"apps": []}
+
+  @id:bad-request-through-an-app
+  Scenario Outline: The list of one app still refuses <case>
+    Given a database
+    When the owner through the app calls apps/list with <body>
+    Then the answer is 400 bad_request
+
+    Examples:
+      | case          | body                                |
+      | a small limit | {"limit": ${registry_page_min - 1}} |
+      | a large limit | {"limit": ${registry_page_max + 1}} |
+      | broken JSON   | {"limit":                           |
+
+  @id:app-deleted-during-a-walk
+  Scenario: A cursor outlives the database that it points at, and a new database comes first
+    Given a database for another app
+    And 3 ms really pass
+    And a database
+    And the owner has called apps/list with {"limit": 1}
+    And the answer's next_cursor is remembered as "cursor"
+    And the owner has called apps/delete on the app
+    When the owner calls apps/list with {"cursor": "${cursor}"}
+    Then the answer has {"apps": [{"app_id": "${other_app.id}"}], "next_cursor": null}
+    Given the owner has called apps/create on the app
+    And the owner has called apps/delete on another app
+    And 3 ms really pass
+    And the owner has called apps/create on another app
+    When the owner calls apps/list
+    Then the answer's apps[].app_id is ["${other_app.id}", "${app.id}"]

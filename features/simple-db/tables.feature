@@ -153,3 +153,17 @@ Feature: Creating a table
     When 5 times at once: the owner calls tables/create with {"table": "notes", "columns": [{"name": "c${i}", "type": "text"}], "read_group": null, "write_group": null}
     Then exactly 1 answer is 200 and the rest are 409 table_exists
     And nothing else was written
+
+  @id:bad-setting-before-conflict
+  Scenario Outline: A taken name is reported only after <case> is refused
+    Given a table "notes" with title: text
+    And an empty group "foreign" owned by alice
+    When the owner calls tables/create with {"table": "notes", "columns": ${notes.columns}, "read_group": null, <bad>}
+    Then the answer is 400 bad_request
+
+    Examples:
+      | case                  | bad                                                         |
+      | a foreign group       | "write_group": "${foreign.id}"                              |
+      | an unknown sort       | "write_group": null, "sorts": ["rank"]                      |
+      | an unknown audience   | "write_group": null, "audience_column": "to"                |
+      | visitors and own rows | "write_group": null, "anon_read": true, "read_scope": "own" |

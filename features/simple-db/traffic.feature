@@ -118,3 +118,17 @@ Feature: The owner's traffic balance
     Then the answer is 503 out_of_traffic_credits
     When alice calls records/update on "first" with {"fields": {"title": "new"}, "if_version": 2}
     Then the answer is 404
+
+  @id:backend-writes
+  Scenario: The backend's writes find nothing either
+    Given a group "servers" with the backend
+    And the owner has called access/set with {"read_group": null, "write_group": "${servers.id}", "mutate_group": "${servers.id}"}
+    And the owner's traffic is used up
+    When the backend calls records/create with {}
+    Then the answer is 404
+    When the backend calls records/update with {"fields": {"title": "new"}}
+    Then the answer is 404
+    When the backend calls records/delete
+    Then the answer is 404
+    When the backend calls upload/start with {"content_type": "image/png"}
+    Then the answer is 404

@@ -178,3 +178,8 @@ Feature: Starting an upload
     When alice calls records/update on "first" with {"fields": {"scan": {"upload": "${evidence.upload_id}"}}}
     Then the answer is 200
     And nothing else was written
+
+  @id:type-edges
+  Scenario: The first and the last visible character may be in a type
+    When alice calls upload/start with {"content_type": "application/x!~"}
+    Then the answer is 200

@@ -101,3 +101,20 @@ Feature: When something that the service depends on fails
     Given the faults are off
     When alice calls get
     Then the answer is 200
+
+  @id:quota-and-outsiders
+  Scenario: A failed storage check does not show an outsider that the set exists
+    Given the quota fault is on
+    When alice calls set with {"KEY": "${range(500) | join}"}
+    Then the answer is 404 not_found
+    When alice calls patch with {"set": {"NEW": "${range(500) | join}"}}
+    Then the answer is 404 not_found
+
+  @id:unchecked-group
+  Scenario: Someone else's group is not attached while it cannot be checked
+    Given an empty group "hers" owned by alice
+    And the groups fault is on
+    When the owner calls read_group/set with {"group": "${hers.id}"}
+    Then the answer is 400 or 500 internal
+    When the owner calls write_group/set with {"group": "${hers.id}"}
+    Then the answer is 400 or 500 internal

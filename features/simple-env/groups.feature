@@ -201,3 +201,80 @@ Feature: Sharing a set through its groups
       | patch           | {}                                   |
       | read_group/set  | {}                                   |
       | write_group/set | {"group": "${altered(team.id, 50)}"} |
+
+  @id:writers-learn-nothing
+  Scenario Outline: <case> may write without reading, under the owner's body rules
+    Given a group "writers" with <case>
+    And the set's write_group is "writers"
+    And the owner has called set with {"HIDDENKEY": "hiddenvalue", "N": 1.50}
+    When <case> calls patch with {"set": {"A": 2.50}}
+    Then the answer has {"key_count": 3}
+    And the answer does not say "hidden"
+    When <case> calls patch in Markdown with {"unset": ["ABSENT"]}
+    Then the answer is 200
+    And the answer does not say "hidden"
+    When <case> calls patch with {}
+    Then the answer is 400 bad_request
+    When <case> calls set with []
+    Then the answer is 400 bad_request
+    When the owner calls get
+    Then the body contains "1.50"
+    And the body contains "2.50"
+
+    Examples:
+      | case        |
+      | bob         |
+      | the backend |
+
+  @id:emptied-set-keeps-groups
+  Scenario Outline: A set that <route> has emptied is still shared
+    Given the set's read_group is "team"
+    And the set's write_group is "team"
+    And the owner has called <route> with <body>
+    When alice calls get
+    Then the answer is 200
+    And ${answer} is {}
+    When alice calls set with {"A": 1}
+    Then the answer is 200
+
+    Examples:
+      | route | body               |
+      | set   | {}                 |
+      | patch | {"unset": ["KEY"]} |
+
+  @id:archived-for-a-box
+  Scenario: An archived group admits no box
+    Given a group "servers" with the backend
+    And the set's read_group is "servers"
+    And the set's write_group is "servers"
+    And the backend has called get
+    And the group "servers" is archived
+    When the backend calls get
+    Then the answer is 404
+    When the backend calls set with {}
+    Then the answer is 404
+    When the backend calls patch with {"unset": ["KEY"]}
+    Then the answer is 404
+
+  @id:box-cut-off-from-writing
+  Scenario: Clearing the write group stops a box's next write, and leaves its reads
+    Given a group "servers" with the backend
+    And the set's read_group is "servers"
+    And the set's write_group is "servers"
+    And the backend has called set with {"A": 1}
+    And the set's write_group is null
+    When the backend calls set with {}
+    Then the answer is 404
+    When the backend calls patch with {"unset": ["A"]}
+    Then the answer is 404
+    When the backend calls get
+    Then ${answer} is {"A": 1}
+
+  @id:group-of-two-sets
+  Scenario: Deleting one set leaves its group working for another
+    Given the set's read_group is "team"
+    And a set "staging" holding {"A": 1}
+    And the set's read_group is "team"
+    And the owner has called delete on "staging"
+    When alice calls get on "prod"
+    Then ${answer} is {"KEY": "value"}

@@ -164,3 +164,32 @@ Feature: An owner who is over the storage allowance
     When the clock advances by 8 days
     Then the mailbox is []
     And the set holds {"KEY": "a value that takes some room"}
+
+  @id:members-writes
+  Scenario Outline: <case> cannot even shrink the set during the seven days
+    Given a group "team" with <case>
+    And the set's write_group is "team"
+    And the owner's storage is over the allowance
+    When <case> calls set with {}
+    Then the answer is 404
+    When <case> calls patch with {"unset": ["KEY"]}
+    Then the answer is 404
+    And the set holds {"KEY": "a value that takes some room"}
+
+    Examples:
+      | case        |
+      | alice       |
+      | the backend |
+
+  @id:second-time
+  Scenario: Going over again starts the seven days afresh
+    Given the owner's storage is over the allowance
+    And the clock advances by 8 days
+    When the owner calls get in Markdown
+    Then the answer is 402
+    Given the owner's allowance is lifted
+    And the owner has called get
+    And the clock advances by 1 day
+    And the owner's storage is over the allowance
+    When the owner calls get
+    Then the answer is 200

@@ -110,3 +110,34 @@ Feature: Patching a set
       | case  | patch                            |
       | set   | {"set": null, "unset": ["OLD"]}  |
       | unset | {"set": {"A": 1}, "unset": null} |
+
+  @id:unset-empty-values
+  Scenario: A key is removed whatever its value
+    Given the owner has called set with {"A": null, "B": false, "C": 0, "D": "", "E": 1}
+    When the owner calls patch with {"unset": ["A", "B", "C", "D"]}
+    Then the answer has {"key_count": 1}
+    And the set holds {"E": 1}
+
+  @id:no-special-keys
+  Scenario: The names of the patch's own parts, and of an object's methods, are ordinary keys
+    When the owner calls patch with {"set": {"set": 1, "unset": ["KEY"]}, "unset": ["OLD", "FLAGS", "toString"]}
+    Then the answer is 200
+    And the set holds {"KEY": "test", "set": 1, "unset": ["KEY"]}
+
+  @id:null-extra-field
+  Scenario: Another field is refused even when it is null
+    When the owner calls patch with {"set": {"A": 1}, "other": null}
+    Then the answer is 400 bad_request
+    And no set has changed otherwise
+
+  @id:refused-leaves-no-trace
+  Scenario: A refused write changes neither the time nor the size
+    Given the owner has called list
+    And the answer's items[0] is remembered as "before"
+    And 5 ms really pass
+    When the owner calls patch with {"set": {"A": 1}, "unset": ["A"]}
+    Then the answer is 400 bad_request
+    When the owner calls set with []
+    Then the answer is 400 bad_request
+    When the owner calls list
+    Then the answer has {"items": [${before}]}

@@ -56,3 +56,23 @@ Feature: The owner's traffic balance
     And the owner's traffic is used up
     When the backend of a stranger's app calls get
     Then the answer is the uniform 404
+
+  @id:members-and-boxes
+  Scenario Outline: <case> finds nothing on any route while the owner has no traffic
+    Given a group "team" with <case>
+    And the set's read_group is "team"
+    And the set's write_group is "team"
+    And the owner's traffic is used up
+    When <case> calls get
+    Then the answer is 404
+    When <case> calls set with {}
+    Then the answer is 404
+    When <case> calls patch with {"unset": ["KEY"]}
+    Then the answer is 404
+    Given the owner's traffic is topped up
+    Then no set has changed otherwise
+
+    Examples:
+      | case        |
+      | alice       |
+      | the backend |
