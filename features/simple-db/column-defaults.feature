@@ -152,3 +152,54 @@ Feature: Column defaults
     Then alice lists high, old, low and nulled in this order
     Given the owner has called records/update on "old" with {"inc": {"n": 3}}
     Then alice lists old, high, low and nulled in this order
+
+  @id:operators-on-null
+  Scenario: No comparison takes a written null for the default
+    Given a table "tasks" with title: text
+    And alice has created "old"
+    And the table has gained the column "n" of integer with the default 7
+    And the table has gained the column "t" of text with the default "open"
+    And alice has created "nulled" with {"n": null, "t": null}
+    Then alice lists old with {"where": {"n": {"gte": 7}}}
+    And alice lists old with {"where": {"n": {"lt": 8}}}
+    And alice lists old with {"where": {"n": {"between": [0, 9]}}}
+    And alice lists old with {"where": {"n": {"in": [0, 7]}}}
+    And alice lists old with {"where": {"t": {"begins_with": "op"}}}
+    And alice lists old with {"where": {"t": {"contains": "pe"}}}
+    And alice counts 1 with {"eq": {"t": "open"}}
+
+  @id:sort-of-other-types
+  Scenario Outline: A default of the type <case> has its place in a sort, and in a range of it
+    Given a table "tasks" with title: text
+    And alice has created "old"
+    And the table has gained the column "c" of <case> with the default <default>
+    And alice has created "low" with {"c": <low>}
+    And alice has created "nulled" with {"c": null}
+    And the owner has called sorts/set with {"sorts": ["c"]}
+    And the sorts have become ready
+    Then alice lists old, low and nulled in this order with {"limit": 1}
+    Given alice has created "omitted"
+    Then alice lists old and omitted with {"where": {"c": <default>}, "limit": 1}
+    And alice lists every record
+
+    Examples:
+      | case    | default | low   |
+      | text    | "open"  | ""    |
+      | real    | -0.5    | -2    |
+      | boolean | true    | false |
+
+  @id:every-reader
+  Scenario: Visitors, the Markdown form and own-rows lists show the default too
+    Given a table "tasks" with title: text and {"anon_read": true}
+    And alice has created "old"
+    And bob has created "his"
+    And the table has gained the column "n" of integer with the default 7
+    When a visitor calls records/get on "old"
+    Then the answer has {"record": {"n": 7}}
+    When alice calls records/get on "old" in Markdown
+    Then the answer has {"n": 7}
+    And a visitor lists old and his with {"eq": {"n": 7}}
+    Given the owner has called access/set with {"read_group": null, "write_group": null, "anon_read": false, "read_scope": "own"}
+    Then alice lists old with {"where": {"n": 7}}
+    And the walk's records[].n is [7]
+    And alice counts 1 with {"eq": {"n": 7}}

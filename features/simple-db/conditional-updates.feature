@@ -139,3 +139,30 @@ Feature: Conditional updates
       And the answer does not say "zebra"
       And the answer does not say "quokka"
       And the answer does not say "wombat"
+
+  Rule: A condition tells apart the values that some languages take for equal
+
+    @id:look-alikes
+    Scenario Outline: A value matches itself, and not its look-alike
+      Given a table "cells" with t: text, j: json, n: integer
+      And alice has created "cell" with {"<column>": <stored>}
+      When the owner calls records/update with {"inc": {"n": 1}, "if": {"<column>": <other>}}
+      Then the answer is 409 condition_failed
+      When the owner calls records/update with {"inc": {"n": 1}, "if": {"<column>": <stored>}}
+      Then the answer has {"record": {"n": 1, "_version": 2}}
+
+      Examples:
+        | case                  | column | stored         | other      |
+        | empty text and null   | t      | ""             | null       |
+        | empty object and null | j      | {}             | null       |
+        | one and true          | j      | 1              | true       |
+        | nested false and zero | j      | {"a": [false]} | {"a": [0]} |
+        | number and digit      | j      | 1              | "1"        |
+        | null member and none  | j      | {"a": null}    | {}         |
+
+    @id:empty-if
+    Scenario: A condition that names no column holds
+      Given a table "cells" with n: integer
+      And alice has created "cell"
+      When the owner calls records/update with {"inc": {"n": 1}, "if": {}}
+      Then the answer has {"record": {"n": 1, "_version": 2}}

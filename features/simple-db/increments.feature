@@ -126,3 +126,14 @@ Feature: Increments
       Then the answer is 200
       And the answer's record has ${keys('c', inc_keys, 1)}
       And the answer's record has ${keys('d', if_keys + 1, 'new')}
+
+  Rule: The range of an integer binds the sum, not the amount
+
+    @id:widest-amounts
+    Scenario: The smallest and the largest integer are amounts like any other
+      Given a table "stats" with n: integer
+      And alice has created "row"
+      When the owner calls records/update with {"inc": {"n": -9223372036854775808}}
+      Then the answer's record.n is -9223372036854775808
+      When the owner calls records/update with {"inc": {"n": 9223372036854775807}}
+      Then the answer's record.n is -1

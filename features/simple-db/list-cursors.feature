@@ -234,3 +234,84 @@ Feature: Cursors
         | case |
         | all  |
         | own  |
+
+  Rule: A cursor does not bind the condition
+
+    # Both conditions keep every record, so the rest of the walk is the same under either.
+    @id:condition-not-bound
+    Scenario Outline: A cursor is accepted under another where or eq
+      Given a table "notes" with t: text, n: integer
+      And alice has created 3 records with {"t": "x", "n": ${i}}
+      And the lists have caught up
+      And alice has called records/list with {"limit": 1, <first>}
+      And ${answer} is remembered as "page"
+      When alice calls records/list with {"cursor": "${page.next_cursor}", <later>}
+      Then the answer is 200
+      When alice walks records/list with {"cursor": "${page.next_cursor}", <later>}
+      Then ${(page.records + walk.records)|map(attribute='n')|sort|list} is [1, 2, 3]
+
+      Examples:
+        | case  | first                     | later                     |
+        | where | "where": {"n": {"gt": 0}} | "where": {"n": {"lt": 9}} |
+        | eq    | "eq": {}                  | "eq": {"t": "x"}          |
+
+  Rule: Every kind of walk binds its cursor
+
+    @id:other-readers
+    Scenario Outline: The cursor of <case> is bound to the direction, the table and the sorts
+      Given a group "readers" with alice and the backend
+      And a group "staff" with bob
+      And a table "copies" with n: integer and {"sorts": ["_created_at_ms", "n"], <settings>}
+      And a table "notes" with n: integer and {"sorts": ["_created_at_ms", "n"], <settings>}
+      And alice has created 3 records
+      And the lists have caught up
+      And <caller> has called records/list with {"limit": 1}
+      And the answer's next_cursor is remembered as "cursor"
+      When at once:
+        | <caller> calls records/list with {"cursor": "${cursor}", "order": "oldest"}                  |
+        | <caller> calls records/list with {"cursor": "${cursor}", "sort": {"by": "n", "dir": "desc"}} |
+        | <caller> calls records/list on "copies" with {"cursor": "${cursor}"}                         |
+        | <caller> calls records/list with {"cursor": "${altered(cursor, 50)}"}                        |
+        | <other> calls records/list with {"cursor": "${cursor}"}                                      |
+      Then every answer is 400 bad_request
+      When <caller> calls records/list with {"cursor": "${cursor}"}
+      Then the answer is 200
+      Given the owner has called sorts/set with {"sorts": ["_created_at_ms", "n"]}
+      When <caller> calls records/list with {"cursor": "${cursor}"}
+      Then the answer is 400 bad_request
+
+      Examples:
+        | case               | caller      | other     | settings                                           |
+        | an own-rows reader | alice       | the owner | "read_scope": "own"                                |
+        | staff              | bob         | the owner | "read_scope": "own", "mutate_group": "${staff.id}" |
+        | the owner          | the owner   | alice     | "read_scope": "own"                                |
+        | a visitor          | a visitor   | the owner | "anon_read": true                                  |
+        | a backend          | the backend | alice     | "read_group": "${readers.id}"                      |
+
+    @id:no-sorts
+    Scenario: On a table with no sorts, a cursor is still bound to its caller and ended by sorts/set
+      Given a table "notes" with n: integer and {"sorts": []}
+      And alice has created 3 records
+      And the lists have caught up
+      And alice has called records/list with {"limit": 1}
+      And the answer's next_cursor is remembered as "cursor"
+      When bob calls records/list with {"cursor": "${cursor}"}
+      Then the answer is 400 bad_request
+      When alice calls records/list with {"cursor": "${cursor}"}
+      Then the answer is 200
+      Given the owner has called sorts/set with {"sorts": []}
+      When alice calls records/list with {"cursor": "${cursor}"}
+      Then the answer is 400 bad_request
+
+    # The manual does not say whether "the same read scope" is the table's or the caller's.
+    @id:former-staff
+    Scenario: Someone who has left the mutate group reads no hidden record with their old cursor
+      Given a group "staff" with bob
+      And a table "notes" with n: integer and {"read_scope": "own", "mutate_group": "${staff.id}"}
+      And alice has created 3 records
+      And the lists have caught up
+      And bob has called records/list with {"limit": 1}
+      And the answer's next_cursor is remembered as "cursor"
+      And bob leaves the group "staff"
+      When bob calls records/list with {"cursor": "${cursor}"}
+      Then the answer is 400, or else has {"records": []}

@@ -66,3 +66,28 @@ Feature: Listing one's own rows
       Then alice lists hers with {"limit": 5}
       And alice lists hers with {"limit": 5, "order": "oldest"}
       And alice counts 1
+
+  Rule: The rule holds for every reader it binds, in every kind of table
+
+    @id:no-sorts
+    Scenario: A table with no sorts shows each caller their own rows only
+      Given a table "mail" with to_user: text and {"read_scope": "own", "audience_column": "to_user", "sorts": []}
+      And alice has created "written"
+      And bob has created "bobs"
+      And the owner has created "received" with {"to_user": "${alice.id}"}
+      Then alice lists written and received with {"limit": 1}
+      And alice counts 2
+
+    @id:backend-and-staff
+    Scenario: A backend counts and filters within the app's rows, and staff within all of them
+      Given a group "members" with alice and the backend
+      And a group "staff" with bob
+      And a table "jobs" with n: integer and {"read_scope": "own", "read_group": "${members.id}", "write_group": "${members.id}", "mutate_group": "${staff.id}", "sorts": ["n"]}
+      And the backend has created "boxed" with {"n": 1}
+      And the owner has created "mine" with {"n": 2}
+      And alice has created "hers" with {"n": 3}
+      Then a second box lists boxed with {"where": {"n": {"gte": 0}}, "limit": 1}
+      And the backend counts 1
+      And bob counts 3
+      And bob lists hers and mine in this order with {"where": {"n": {"gte": 2}}, "limit": 1}
+      And bob lists hers with {"eq": {"_submitter_user_id": "${alice.id}"}}

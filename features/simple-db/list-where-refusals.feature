@@ -163,3 +163,34 @@ Feature: Filters that are refused
   Scenario: A column with no operator is refused, or harmless
     When alice calls records/list with {"where": {"n": {}}}
     Then the answer is 400, or else has {"records": []}
+
+  @id:sorted-column
+  Scenario: A condition on the sorted column is checked like any other
+    Given a table "sorted" with n: integer, b: boolean, t: text and {"sorts": ["n", "b", "t"]}
+    When at once:
+      | alice calls records/list with {"where": {"n": {"gt": "1"}}}                                                 |
+      | alice calls records/list with {"where": {"n": {"gte": 1.5}}}                                                |
+      | alice calls records/list with {"where": {"n": {"eq": null}}}                                                |
+      | alice calls records/list with {"where": {"n": {"begins_with": 1}}}                                          |
+      | alice calls records/list with {"where": {"n": {"between": [2, 1]}}}                                         |
+      | alice calls records/list with {"where": {"b": {"gt": false}}, "sort": {"by": "b", "dir": "asc"}}            |
+      | alice calls records/list with {"where": {"t": {"begins_with": 1}}, "sort": {"by": "t", "dir": "asc"}}       |
+      | alice calls records/list with {"where": {"t": {"between": ["b", "a"]}}, "sort": {"by": "t", "dir": "desc"}} |
+    Then every answer is 400 bad_request
+
+  @id:nested-operands
+  Scenario: Operands are checked inside and, or and not as well
+    When at once:
+      | alice calls records/list with {"where": {"and": [{"n": 1}, {"n": "1"}]}}       |
+      | alice calls records/list with {"where": {"or": [{"n": 1}, {"t": null}]}}       |
+      | alice calls records/list with {"where": {"or": [{"n": 1}, {"n": {"in": []}}]}} |
+      | alice calls records/list with {"where": {"not": {"b": {"gt": false}}}}         |
+      | alice calls records/list with {"where": {"not": {"n": {"between": [2, 1]}}}}   |
+      | alice calls records/list with {"where": {"or": [{"n": 1}, {"_version": 1}]}}   |
+      | alice calls records/list with {"where": {"and": [{"_submitter_user_id": 1}]}}  |
+    Then every answer is 400 bad_request
+
+  @id:repeats-in-an-in
+  Scenario: Repeated values count toward the size of an in
+    When alice calls records/list with {"where": {"t": {"in": ${copies('a', in_max + 1)}}}}
+    Then the answer is 400 bad_request

@@ -224,3 +224,19 @@ Feature: Filtering a list
     And alice lists task with {"eq": {"state": "done"}}
     Given the owner has called records/update with {"fields": {"state": null}}
     Then alice lists task with {"where": {"state": {"is_null": true}}}
+
+  @id:nested-json
+  Scenario: Inside a json value too, a number is no boolean, and an empty value is no null
+    Given a table "cells" with j: json
+    And these records:
+      | name   | j             |
+      | ones   | {"a": [1]}    |
+      | truths | {"a": [true]} |
+      | zero   | 0             |
+      | no     | false         |
+      | blank  | ""            |
+      | empty  | []            |
+    Then alice lists ones with {"eq": {"j": {"a": [1]}}}
+    And alice lists truths with {"where": {"j": {"eq": {"a": [true]}}}}
+    And alice lists no with {"where": {"j": false}}
+    And alice lists nothing with {"where": {"j": {"is_null": true}}}

@@ -165,3 +165,19 @@ Feature: Keyed records
       And the answer has {"id": "${letter.id}"}
       When alice calls records/get on "letter" with {"consistent": true}
       Then the answer is 404 not_found
+
+    @id:staff
+    Scenario: A member of the mutate group has their own keys, and editing a record moves no key to them
+      Given a group "staff" with bob
+      And a table "votes" with choice: text and {"mutate_group": "${staff.id}"}
+      And alice has created "hers" under the key "k"
+      And bob has called records/update with {"fields": {"choice": "no"}}
+      When bob calls records/create with {"key": "k"}
+      Then the answer is 200
+      Given the answer's record is remembered as "his"
+      And bob has called records/delete on "hers"
+      When bob calls records/create with {"key": "k"}
+      Then the answer is 409 key_exists
+      And the answer has {"id": "${his.id}"}
+      When alice calls records/create with {"key": "k"}
+      Then the answer has {"record": {"id": "${hers.id}"}}

@@ -118,3 +118,50 @@ Feature: Updating a record
     When the owner calls records/update with {"fields": {"body": "${repeat('y', fields_bytes * 2 // 3)}"}}
     Then the answer is 200
     And nothing else was written
+
+  @id:size-in-bytes
+  Scenario: The size limits of fields and of if count bytes, not characters
+    When the owner calls records/update with {"fields": {"body": "${repeat('é', fields_bytes // 2)}"}}
+    Then the answer is 400 bad_request
+    When the owner calls records/update with {"inc": {"stars": 1}, "if": {"body": "${repeat('é', if_bytes // 2)}"}}
+    Then the answer is 400 bad_request
+    When the owner calls records/update with {"inc": {"stars": 1}, "if": {"title": "${repeat('x', if_bytes // 2)}", "body": "${repeat('x', if_bytes // 2)}"}}
+    Then the answer is 400 bad_request
+    And the record "note" has ${note}
+
+  @id:other-writers
+  Scenario Outline: An update by <case> follows the same rules as the owner's
+    Given a group "writers" with alice and the backend
+    And a group "staff" with <staff>
+    And a table "tasks" with t: text, n: integer and {"write_group": "${writers.id}", "mutate_group": "${staff.id}", "mutate_scope": "own"}
+    And <author> has created "task" under the key "k" with {"t": "Open", "n": 1}
+    When at once:
+      | <caller> calls records/update with {"fields": {"n": "1"}}                                    |
+      | <caller> calls records/update with {"fields": {"t": "x", "_submitter_user_id": "${bob.id}"}} |
+      | <caller> calls records/update with {"fields": {"t": "${repeat('x', fields_bytes)}"}}         |
+      | <caller> calls records/update with {"inc": {"n": 9223372036854775807}}                       |
+      | <caller> calls records/update with {"if_version": 1}                                         |
+    Then every answer is 400 bad_request
+    When <caller> calls records/update with {"inc": {"n": 1}, "if": {"t": "Shut"}}
+    Then the answer is 409 condition_failed
+    When <caller> calls records/update with {"inc": {"n": 1}, "if": {"t": "Open"}, "if_version": 1}
+    Then the answer's record has {"t": "Open", "n": 2, "_version": 2, "_key": "k", "_created_at_ms": ${task._created_at_ms}}
+    And the answer's record has {"_submitter_user_id": "${task._submitter_user_id}", "_submitter_handle": "${task._submitter_handle}"}
+    And the answer's record._updated_at_ms is more than ${task._updated_at_ms}
+    When <caller> calls records/update with {"inc": {"n": 1}, "if": {"t": "Shut"}, "if_version": 1}
+    Then the answer is 409 version_conflict
+    And the answer has {"current_version": 2}
+    When <caller> calls records/delete with {"if_version": 1}
+    Then the answer is 409 version_conflict
+    And the answer has {"current_version": 2}
+    When <caller> calls records/delete with {"if_version": 2}
+    Then the answer has {"deleted": "${task.id}"}
+    When <author> calls records/create with {"key": "k"}
+    Then the answer has {"record": {"id": "${task.id}", "n": null, "_version": 1}}
+
+    Examples:
+      | case                | caller      | author      | staff       |
+      | the author          | alice       | alice       | bob         |
+      | staff               | bob         | alice       | bob         |
+      | a backend as author | the backend | the backend | bob         |
+      | a backend as staff  | the backend | alice       | the backend |

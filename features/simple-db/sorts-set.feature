@@ -237,3 +237,18 @@ Feature: Replacing a table's sorts
       And the owner has called sorts/set with {"sorts": ["position"]}
       And the sorts have become ready
       Then alice lists every record
+
+  Rule: A sort that is filled in equals one that was declared
+
+    @id:filled-in-values
+    Scenario: Filling in cuts long text, orders negative numbers and breaks ties as a create does
+      Given a table "cells" with t: text, n: integer, r: real
+      And alice has created 8 records with {"t": "${repeat('x', text_sort_bytes)}${i}", "n": ${(i % 4 - 2) * 7}, "r": ${(i - 5) * 2.5}}
+      And the owner has called sorts/set with {"sorts": ["t", "n", "r"]}
+      When the owner calls records/list with {"sort": {"by": "n", "dir": "asc"}}
+      Then the answer is 400 bad_request
+      Given the sorts have become ready
+      Then alice lists every record with {"sort": {"by": "t", "dir": "asc"}, "limit": 3}
+      And the walk's records[].id is ${walk.records|map(attribute='id')|sort|list}
+      And alice lists every record with {"sort": {"by": "n", "dir": "desc"}, "limit": 3}
+      And alice lists every record with {"sort": {"by": "r", "dir": "asc"}, "limit": 3}

@@ -91,3 +91,16 @@ Feature: The submitter of a record
       | in an or | {"where": {"or": [{"title": "Milk"}, {"_submitter_user_id": "${alice.id}"}]}} |
       | in a not | {"where": {"not": {"and": [{"_submitter_user_id": "${alice.id}"}]}}}          |
       | count    | {"count": true, "eq": {"_submitter_user_id": "${alice.id}"}}                  |
+
+  @id:visitor-sees-audience
+  Scenario: A signed-out visitor sees the audience column, and can filter, sort and count by it
+    Given a table "notes" with to_user: text and {"anon_read": true, "audience_column": "to_user", "sorts": ["to_user"]}
+    And the owner has created "sent" with {"to_user": "${alice.id}"}
+    And the owner has created "open"
+    When a visitor calls records/get on "sent" with {"consistent": true, "file_urls": true}
+    Then the answer's record has {"to_user": "${alice.id}"}
+    And the answer's record._submitter_user_id is absent
+    And a visitor lists sent with {"eq": {"to_user": "${alice.id}"}}
+    And a visitor lists sent and open in this order with {"limit": 1}
+    And a visitor lists sent and open with {"where": {"_created_at_ms": {"gt": 0}, "_updated_at_ms": {"gt": 0}}}
+    And a visitor counts 1 with {"where": {"to_user": "${alice.id}"}}
