@@ -2,10 +2,12 @@
 //! and the control API, on one DynamoDB table.
 
 mod blobs;
+mod config;
 mod control;
 mod error;
 mod home;
 mod keys;
+mod listener;
 mod locks;
 mod platform;
 mod server;
@@ -14,4 +16,5 @@ mod simple_env;
 mod store;
 mod web;
 
-pub use server::{Config, Server};
+pub use config::{Config, Engine, S3};
+pub use server::Server;

@@ -1,54 +1,35 @@
 //! Starts and stops the listeners and the background work.
 
 use std::fmt::Write;
-use std::net::{IpAddr, Ipv4Addr};
-use std::path::PathBuf;
+use std::net::Ipv4Addr;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use axum::Router;
-use axum::serve::ListenerExt;
 use bythebook_spec::Builtin;
-use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
+use crate::blobs::Blobs;
 use crate::home::Home;
 use crate::keys::Keys;
+use crate::listener::{Listener, Ports};
 use crate::platform::{Caller, Platform, Scheduler};
 use crate::simple_db::SimpleDb;
 use crate::simple_env::SimpleEnv;
 use crate::store::Store;
 use crate::web::{self, Mounted};
-use crate::{blobs, control};
+use crate::{Config, control};
 
 /// How long a stop waits for the requests that are under way.
 const DRAIN_TIME: Duration = Duration::from_secs(10);
-
-/// The default keeps nothing, and takes any free ports.
-#[derive(Clone, Default)]
-#[non_exhaustive]
-pub struct Config {
-    /// The first of the consecutive ports, or 0.
-    pub port: u16,
-    /// Loopback where it is not given.
-    pub address: Option<IpAddr>,
-    /// The folder for the embedded engine's file, the uploaded files and the key.
-    pub data: Option<PathBuf>,
-    /// Replaces the embedded engine.
-    pub dynamodb_endpoint: Option<String>,
-    /// The secret key. It takes the place of any key file.
-    pub key: Option<String>,
-    /// Where to keep the key, in place of the data folder. The file is made when it is missing.
-    pub key_file: Option<PathBuf>,
-}
 
 pub struct Server {
     platform: Arc<Platform>,
     services: Vec<(&'static str, String)>,
     control_url: String,
-    blob_url: String,
+    blob_url: Option<String>,
     /// The first service's name, and a path that any person may call on it.
     demo: (&'static str, &'static str),
     stopping: CancellationToken,
@@ -61,10 +42,7 @@ impl Server {
     pub async fn start(config: Config) -> Result<Self> {
         let home = Home::open(config.data.as_deref())?;
         let keys = Keys::new(&home.secret(&config)?);
-        let store = match &config.dynamodb_endpoint {
-            Some(url) => Store::at_endpoint(url)?,
-            None => Store::embedded(home.database().as_deref())?,
-        };
+        let store = Store::open(&config, home.database().as_deref()).await?;
         store.prepare(&keys.fingerprint()).await?;
 
         let mut ports = Ports { address: config.address.unwrap_or(Ipv4Addr::LOCALHOST.into()), next: config.port };
@@ -72,9 +50,15 @@ impl Server {
         for _ in Builtin::ALL {
             service_listeners.push(ports.listen().await?);
         }
-        let (control_listener, control_url) = ports.listen().await?;
-        let (blob_listener, blob_url) = ports.listen().await?;
-        let (blobs, blob_host) = blobs::embedded(&home.files(), &blob_url, &keys)?;
+        let control_listener = ports.listen().await?;
+        let (blobs, blob_host) = match &config.s3 {
+            Some(s3) => (Blobs::in_bucket(s3).await?, None),
+            None => {
+                let listener = ports.listen().await?;
+                let (blobs, router) = Blobs::embedded(&home.files(), &listener.url, &keys)?;
+                (blobs, Some((listener, router)))
+            }
+        };
         let contracts: Vec<_> = Builtin::ALL.iter().map(|builtin| builtin.contract()).collect();
         let platform = Arc::new(Platform::new(store, keys, &contracts)?);
         let mounted: [Mounted; 2] = [
@@ -89,29 +73,32 @@ impl Server {
         let mut server = Self {
             platform: Arc::clone(&platform),
             services: Vec::new(),
-            control_url,
-            blob_url,
+            control_url: control_listener.url.clone(),
+            blob_url: blob_host.as_ref().map(|(listener, _)| listener.url.clone()),
             demo: (mounted[0].name, mounted[0].demo_path),
             stopping: CancellationToken::new(),
             tasks: TaskTracker::new(),
             _home: home,
         };
-        for (service, (listener, url)) in mounted.into_iter().zip(service_listeners) {
+        for (service, listener) in mounted.into_iter().zip(service_listeners) {
+            server.services.push((service.name, listener.url.clone()));
             server.serve(listener, service.router);
-            server.services.push((service.name, url));
         }
-        server.serve(blob_listener, blob_host);
+        if let Some((listener, router)) = blob_host {
+            server.serve(listener, router);
+        }
         server.serve(control_listener, control::router(&platform, &scheduler));
         server.tasks.spawn(server.stopping.clone().run_until_cancelled_owned(scheduler.run()));
         Ok(server)
     }
 
-    /// The name and URL of each service, of the control API and of the storage host.
+    /// The name and URL of each service, of the control API and of the embedded storage host.
     pub fn addresses(&self) -> Vec<(&str, String)> {
         self.services
             .iter()
             .cloned()
-            .chain([("control API", self.control_url.clone()), ("storage host", self.blob_url.clone())])
+            .chain([("control API", self.control_url.clone())])
+            .chain(self.blob_url.clone().map(|url| ("storage host", url)))
             .collect()
     }
 
@@ -143,38 +130,13 @@ impl Server {
         let _ = tokio::time::timeout(DRAIN_TIME, self.tasks.wait()).await;
     }
 
-    fn serve(&self, listener: TcpListener, router: Router) {
-        let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
-        self.tasks.spawn(
-            axum::serve(listener, router).with_graceful_shutdown(self.stopping.clone().cancelled_owned()).into_future(),
-        );
+    fn serve(&self, listener: Listener, router: Router) {
+        self.tasks.spawn(listener.serve(router, self.stopping.clone()));
     }
 }
 
 impl Drop for Server {
     fn drop(&mut self) {
         self.stopping.cancel();
-    }
-}
-
-struct Ports {
-    address: IpAddr,
-    /// 0 for any.
-    next: u16,
-}
-
-impl Ports {
-    async fn listen(&mut self) -> Result<(TcpListener, String)> {
-        let listener = TcpListener::bind((self.address, self.next))
-            .await
-            .with_context(|| format!("cannot listen on port {}", self.next))?;
-        if self.next != 0 {
-            self.next = self.next.saturating_add(1);
-        }
-        let mut reachable = listener.local_addr()?;
-        if reachable.ip().is_unspecified() {
-            reachable.set_ip(Ipv4Addr::LOCALHOST.into());
-        }
-        Ok((listener, format!("http://{reachable}")))
     }
 }

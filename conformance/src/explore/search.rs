@@ -106,7 +106,11 @@ impl Exploration {
         };
         let finding = |steps: &[String], trial: Trial| Finding {
             feature: word(&steps[..trial.failed_step().map_or(steps.len(), |step| step + 1)]),
-            failure: Report::describe_failure(trials.subject, trial.planned, trial.result),
+            failure: format!(
+                "{}\n\nTo run it again, save this text as DIR/found.feature, and give `bythebook check`\n\
+                 --features DIR --only {service}/found",
+                Report::describe_failure(trials.subject, trial.planned, trial.result).trim_end()
+            ),
         };
         if let Episode::Sequence(operations) = &episode {
             let mut script = Script::of(trials.terrain, operations);

@@ -38,28 +38,42 @@ async fn serve(State(host): State<Host>, mut request: Request) -> Response {
     if request.headers().keys().any(|name| name.as_str().starts_with("x-amz-")) {
         return StatusCode::FORBIDDEN.into_response();
     }
-    let deleted =
-        request.uri().path().rsplit('/').next().filter(|_| request.method() == Method::DELETE).map(str::to_owned);
+    let (method, blob) =
+        (request.method().clone(), request.uri().path().rsplit('/').next().unwrap_or_default().to_owned());
+    let object = host.folder.join(BUCKET).join(&blob);
     // s3s-fs panics on a range of an empty file.
-    if request.headers().contains_key(RANGE) {
-        let name = request.uri().path().rsplit('/').next().unwrap_or_default();
-        if tokio::fs::metadata(host.folder.join(BUCKET).join(name)).await.is_ok_and(|file| file.len() == 0) {
-            request.headers_mut().remove(RANGE);
-        }
+    if request.headers().contains_key(RANGE) && tokio::fs::metadata(&object).await.is_ok_and(|file| file.len() == 0) {
+        request.headers_mut().remove(RANGE);
     }
     let Ok(response) = host.service.call(request.map(s3s::Body::http_body_unsync)).await else {
         return StatusCode::INTERNAL_SERVER_ERROR.into_response();
     };
-    if let Some(blob) = deleted.filter(|_| response.status().is_success()) {
-        remove_sidecars(&host.folder, &blob).await;
+    if response.status().is_success() && method == Method::DELETE {
+        // s3s-fs leaves them behind.
+        for sidecar in sidecars(&host.folder, &blob) {
+            let _ = tokio::fs::remove_file(sidecar).await;
+        }
+    } else if response.status().is_success() && method == Method::PUT {
+        let written = [[object, host.folder.join(BUCKET)], sidecars(&host.folder, &blob)].concat();
+        if let Err(error) = flush(written.iter().chain([&host.folder])).await {
+            tracing::warn!(%error, "cannot flush an upload to the disk");
+            return StatusCode::INTERNAL_SERVER_ERROR.into_response();
+        }
     }
     response.map(Body::new)
 }
 
-/// s3s-fs leaves these two behind when it deletes an object.
-async fn remove_sidecars(folder: &Path, blob: &str) {
+/// The files in which s3s-fs keeps an object's content type and checksums.
+fn sidecars(folder: &Path, blob: &str) -> [PathBuf; 2] {
     let stem = format!(".bucket-{}.object-{}", URL_SAFE_NO_PAD.encode(BUCKET), URL_SAFE_NO_PAD.encode(blob));
-    for kind in ["metadata", "internal"] {
-        let _ = tokio::fs::remove_file(folder.join(format!("{stem}.{kind}.json"))).await;
+    ["metadata", "internal"].map(|kind| folder.join(format!("{stem}.{kind}.json")))
+}
+
+/// s3s-fs leaves this to the system, and a power cut would lose an upload that it has acknowledged.
+async fn flush(paths: impl Iterator<Item = &PathBuf>) -> std::io::Result<()> {
+    // Only Unix can open a folder, or flush a file that is open for reading.
+    for path in paths.filter(|_| cfg!(unix)) {
+        tokio::fs::File::open(path).await?.sync_all().await?;
     }
+    Ok(())
 }

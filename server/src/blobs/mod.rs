@@ -5,12 +5,14 @@ mod host;
 use std::path::Path;
 use std::time::Duration;
 
+use anyhow::Context;
 use axum::Router;
 use jiff::Timestamp;
 use reqwest::header::CONTENT_LENGTH;
 use reqwest::{Client, Method, Response, StatusCode, Url};
 use rusty_s3::{Bucket, Credentials, S3Action, UrlStyle};
 
+use crate::config::{S3, web_url};
 use crate::error::{Error, Result};
 use crate::keys::Keys;
 
@@ -24,22 +26,54 @@ pub struct Blobs {
     client: Client,
 }
 
-/// A host on `folder` that is to be served at `url`, and its client.
-pub fn embedded(folder: &Path, url: &str, keys: &Keys) -> anyhow::Result<(Blobs, Router)> {
-    let secret = keys.password("blobs");
-    // An error only means that a provider is installed already.
-    #[allow(deprecated, reason = "the other provider adds a long C build")]
-    let _ = rustls::crypto::ring::default_provider().install_default();
-    let blobs = Blobs {
-        bucket: Bucket::new(url.parse()?, UrlStyle::Path, BUCKET, "us-east-1")?,
-        credentials: Credentials::new(ACCESS_KEY, &secret),
-        // The host is plain HTTP, and a machine may have no certificates to load.
-        client: Client::builder().tls_certs_only([]).no_proxy().timeout(OWN_CALL_TIME).build()?,
-    };
-    Ok((blobs, host::router(folder, &secret)?))
-}
-
 impl Blobs {
+    /// The client of a host on `folder`, and that host, which is to be served at `url`.
+    pub fn embedded(folder: &Path, url: &str, keys: &Keys) -> anyhow::Result<(Self, Router)> {
+        let own = S3 {
+            endpoint: url.into(),
+            bucket: BUCKET.into(),
+            region: "us-east-1".into(),
+            access_key: ACCESS_KEY.into(),
+            secret_key: keys.password("blobs"),
+        };
+        Ok((Self::new(&own)?, host::router(folder, &own.secret_key)?))
+    }
+
+    /// Makes the bucket where it is missing.
+    pub async fn in_bucket(s3: &S3) -> anyhow::Result<Self> {
+        let blobs = Self::new(s3)?;
+        blobs.prepare().await.with_context(|| format!("cannot use the bucket {} at {}", s3.bucket, s3.endpoint))?;
+        Ok(blobs)
+    }
+
+    fn new(s3: &S3) -> anyhow::Result<Self> {
+        // An error only means that a provider is installed already.
+        #[allow(deprecated, reason = "the other provider adds a long C build")]
+        let _ = rustls::crypto::ring::default_provider().install_default();
+        let endpoint = web_url(&s3.endpoint)?;
+        let client = Client::builder().no_proxy().timeout(OWN_CALL_TIME);
+        // A machine may have no certificates to load.
+        let client = if endpoint.scheme() == "http" { client.tls_certs_only([]) } else { client };
+        Ok(Self {
+            bucket: Bucket::new(endpoint, UrlStyle::Path, s3.bucket.clone(), s3.region.clone())?,
+            credentials: Credentials::new(&s3.access_key, &s3.secret_key),
+            client: client.build()?,
+        })
+    }
+
+    async fn prepare(&self) -> Result {
+        let exists = || self.call(Method::HEAD, self.bucket.head_bucket(Some(&self.credentials)).sign(OWN_CALL_TIME));
+        if exists().await?.is_some() {
+            return Ok(());
+        }
+        let created = self.call(Method::PUT, self.bucket.create_bucket(&self.credentials).sign(OWN_CALL_TIME)).await;
+        // Another server may have been first.
+        match exists().await? {
+            Some(_) => Ok(()),
+            None => created.and(Err(Error::Internal("it is missing, and the host does not make it".into()))),
+        }
+    }
+
     /// The content type is signed, so a PUT has to send it.
     pub fn upload_link(&self, blob: &str, content_type: &str, valid: Duration) -> String {
         let mut action = self.bucket.put_object(Some(&self.credentials), blob);
@@ -73,7 +107,9 @@ impl Blobs {
         match self.client.request(method, link).send().await.and_then(Response::error_for_status) {
             Ok(response) => Ok(Some(response)),
             Err(error) if error.status() == Some(StatusCode::NOT_FOUND) => Ok(None),
-            Err(error) => Err(Error::internal("the storage host", error.without_url())),
+            Err(error) => {
+                Err(Error::internal("the storage host", format_args!("{:#}", anyhow::Error::new(error.without_url()))))
+            }
         }
     }
 }

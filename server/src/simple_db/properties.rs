@@ -155,7 +155,7 @@ proptest! {
         descending: bool,
     ) {
         let walked = tokio::runtime::Runtime::new().unwrap().block_on(async {
-            let store = Store::embedded(None).unwrap();
+            let store = Store::open(&crate::Config::default(), None).await.unwrap();
             store.prepare("").await.unwrap();
             let entry = |row: u8| vec![IndexEntry { slot: 1, partition: "sort".into(), position: vec![row] }];
             store.commit(rows.iter().map(|&row| Write::put(Key::new("rows", row.to_string()), &row).unwrap().indexed(entry(row))).collect()).await.unwrap();

@@ -1,8 +1,10 @@
 //! Carries the SDK's requests to dynoxide without a socket.
 
 use std::fmt;
+use std::path::Path;
 use std::sync::Arc;
 
+use anyhow::Context;
 use aws_smithy_runtime_api::client::http::{HttpConnector, HttpConnectorFuture};
 use aws_smithy_runtime_api::client::orchestrator::{HttpRequest, HttpResponse};
 use aws_smithy_runtime_api::client::result::ConnectorError;
@@ -18,8 +20,12 @@ type Failure = Box<dyn std::error::Error + Send + Sync>;
 pub struct Embedded(Arc<Database>);
 
 impl Embedded {
-    pub fn new(database: Database) -> Self {
-        Self(Arc::new(database))
+    /// On a file, or else in memory.
+    pub fn open(file: Option<&Path>) -> anyhow::Result<Self> {
+        Ok(Self(Arc::new(match file {
+            Some(file) => Database::new(file.to_str().context("the data folder's name is not UTF-8")?)?,
+            None => Database::memory()?,
+        })))
     }
 
     fn answer(&self, request: &HttpRequest) -> Result<HttpResponse, Failure> {
@@ -30,6 +36,7 @@ impl Embedded {
             "CreateTable" => run(body, |input| database.create_table(input)),
             "DescribeTable" => run(body, |input| database.describe_table(input)),
             "GetItem" => run(body, |input| database.get_item(input)),
+            "PutItem" => run(body, |input| database.put_item(input)),
             "BatchGetItem" => run(body, |input| database.batch_get_item(input)),
             "Query" => run(body, |input| database.query(input)),
             // Nothing is ever sent twice here, and dynoxide slows down as it collects tokens.

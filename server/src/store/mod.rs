@@ -11,7 +11,6 @@ mod setup;
 mod write;
 
 use aws_sdk_dynamodb::Client;
-use aws_sdk_dynamodb::error::DisplayErrorContext;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -20,11 +19,10 @@ pub use self::read::{Batch, Query};
 pub use self::write::{Expect, MAX_WRITES, Write};
 use crate::error::{Error, MAX_ATTEMPTS, Result, retry};
 
-const TABLE: &str = "bythebook";
-
 #[derive(Clone)]
 pub struct Store {
     client: Client,
+    table: String,
 }
 
 impl Store {
@@ -51,6 +49,7 @@ impl Store {
     }
 }
 
-fn failed(operation: &str, error: impl std::error::Error) -> Error {
-    Error::internal(operation, DisplayErrorContext(error))
+/// The chain of causes, without the SDK's dump of the response, which may hold data.
+fn failed(operation: &str, error: impl std::error::Error + Send + Sync + 'static) -> Error {
+    Error::internal(operation, format_args!("{:#}", anyhow::Error::new(error)))
 }

@@ -7,7 +7,7 @@ use aws_sdk_dynamodb::types::{AttributeValue, KeysAndAttributes};
 use serde::de::DeserializeOwned;
 
 use super::item::{NAME, PARTITION, index_names};
-use super::{Item, Key, Store, Stored, TABLE, failed};
+use super::{Item, Key, Store, Stored, failed};
 use crate::error::{Error, Result, back_off};
 
 /// DynamoDB's limit for one `BatchGetItem`.
@@ -63,7 +63,8 @@ impl Query {
 
 impl Store {
     pub async fn get<T: DeserializeOwned>(&self, key: &Key) -> Result<Option<Stored<T>>> {
-        let request = self.client.get_item().table_name(TABLE).set_key(Some(key.attributes())).consistent_read(true);
+        let request =
+            self.client.get_item().table_name(&self.table).set_key(Some(key.attributes())).consistent_read(true);
         let found = request.send().await.map_err(|error| failed("GetItem", error))?.item;
         found.map(|attributes| Item::new(attributes, None).parse()).transpose()
     }
@@ -78,9 +79,9 @@ impl Store {
                 let request = self
                     .client
                     .batch_get_item()
-                    .request_items(TABLE, request.map_err(|error| failed("BatchGetItem", error))?);
+                    .request_items(&self.table, request.map_err(|error| failed("BatchGetItem", error))?);
                 let output = request.send().await.map_err(|error| failed("BatchGetItem", error))?;
-                let items = output.responses.and_then(|mut tables| tables.remove(TABLE)).unwrap_or_default();
+                let items = output.responses.and_then(|mut tables| tables.remove(&self.table)).unwrap_or_default();
                 found.extend(
                     items
                         .into_iter()
@@ -89,7 +90,7 @@ impl Store {
                 );
                 wanted = output
                     .unprocessed_keys
-                    .and_then(|mut tables| tables.remove(TABLE))
+                    .and_then(|mut tables| tables.remove(&self.table))
                     .map(|left| left.keys)
                     .unwrap_or_default();
                 match round {
@@ -116,7 +117,7 @@ impl Store {
             (None, Some(_)) => format!(" AND {position} <= :high"),
             (None, None) => String::new(),
         };
-        let mut request = (self.client.query().table_name(TABLE))
+        let mut request = (self.client.query().table_name(&self.table))
             .set_index_name(query.index.map(|_| index))
             .consistent_read(query.index.is_none())
             .key_condition_expression(format!("{partition} = :partition{range}"))

@@ -2,15 +2,15 @@
 
 use std::collections::HashMap;
 
-use aws_sdk_dynamodb::error::{BuildError, ProvideErrorMetadata};
+use aws_sdk_dynamodb::error::BuildError;
 use aws_sdk_dynamodb::operation::transact_write_items::TransactWriteItemsError;
 use aws_sdk_dynamodb::primitives::Blob;
 use aws_sdk_dynamodb::types::{AttributeValue, ConditionCheck, Delete, Put, TransactWriteItem, Update};
 use serde::Serialize;
 
 use super::item::{Attributes, COUNT, DOCUMENT, PARTITION, REVISION, index_names};
-use super::{IndexEntry, Key, Query, Store, TABLE, failed};
-use crate::error::{Error, MAX_ATTEMPTS, Result, require, retry};
+use super::{IndexEntry, Key, Query, Store, failed};
+use crate::error::{Error, MAX_ATTEMPTS, Result, back_off, require};
 use crate::keys::random_id;
 
 /// DynamoDB's limit for one transaction.
@@ -20,15 +20,8 @@ const MAX_DOCUMENT_BYTES: usize = 390_000;
 /// What a caller may grow a document to. The rest is for the server's own changes, which must not fail.
 const MAX_GROWN_BYTES: usize = 380_000;
 
-/// Codes that mean "try again", as errors and as the reasons of a cancelled transaction.
-const CONFLICTS: [&str; 6] = [
-    "ConditionalCheckFailed",
-    "ConditionalCheckFailedException",
-    "TransactionConflict",
-    "TransactionConflictException",
-    "ThrottlingError",
-    "ProvisionedThroughputExceeded",
-];
+/// Reasons for which DynamoDB cancels a transaction that may go through as it is. The SDK retries none.
+const PASSING_REASONS: [&str; 3] = ["TransactionConflict", "ThrottlingError", "ProvisionedThroughputExceeded"];
 
 #[derive(Clone, Debug)]
 pub struct Write {
@@ -92,7 +85,7 @@ impl Write {
         self
     }
 
-    fn into_request(self) -> std::result::Result<TransactWriteItem, BuildError> {
+    fn into_request(self, table: &str) -> std::result::Result<TransactWriteItem, BuildError> {
         let number = |value: i64| AttributeValue::N(value.to_string());
         let mut values = Attributes::new();
         let mut bind = |name: &str, value| drop(values.insert(name.into(), value));
@@ -116,7 +109,7 @@ impl Write {
         macro_rules! finish {
             ($builder:expr) => {
                 $builder
-                    .table_name(TABLE)
+                    .table_name(table)
                     .set_condition_expression(condition)
                     .set_expression_attribute_values(values)
                     .build()?
@@ -158,15 +151,22 @@ impl Store {
     ///
     /// Even one write goes as a transaction: its request token makes the SDK's own retries safe.
     pub async fn commit(&self, writes: Vec<Write>) -> Result {
-        let requests = writes.into_iter().map(Write::into_request).collect::<std::result::Result<_, _>>();
-        let request = self
-            .client
-            .transact_write_items()
-            .set_transact_items(Some(requests.map_err(|error| failed("TransactWriteItems", error))?));
-        match request.send().await {
-            Ok(_) => Ok(()),
-            Err(error) if error.as_service_error().is_some_and(is_conflict) => Err(Error::Conflict),
-            Err(error) => Err(failed("TransactWriteItems", error)),
+        let requests = writes.into_iter().map(|write| write.into_request(&self.table));
+        let requests: Vec<_> =
+            requests.collect::<std::result::Result<_, _>>().map_err(|error| failed("TransactWriteItems", error))?;
+        let mut attempt = 1;
+        loop {
+            let request = self.client.transact_write_items().set_transact_items(Some(requests.clone()));
+            let Err(error) = request.send().await else { return Ok(()) };
+            let reasons = error.as_service_error().map(cancellation_reasons).unwrap_or_default();
+            if reasons.contains(&"ConditionalCheckFailed") {
+                return Err(Error::Conflict);
+            }
+            if attempt == MAX_ATTEMPTS || !reasons.iter().any(|reason| PASSING_REASONS.contains(reason)) {
+                return Err(failed("TransactWriteItems", error));
+            }
+            back_off(attempt).await;
+            attempt += 1;
         }
     }
 
@@ -177,7 +177,7 @@ impl Store {
             let page = self.next_page(&mut query, MAX_WRITES).await?;
             let deletes: Vec<Write> = page.items.into_iter().map(|item| Write::delete(item.key)).collect();
             if !deletes.is_empty() {
-                retry(MAX_ATTEMPTS, || self.commit(deletes.clone())).await?;
+                self.commit(deletes).await?;
             }
             if page.is_last {
                 return Ok(());
@@ -186,12 +186,7 @@ impl Store {
     }
 }
 
-fn is_conflict(error: &TransactWriteItemsError) -> bool {
-    let is_listed = |code: Option<&str>| code.is_some_and(|code| CONFLICTS.contains(&code));
-    match error {
-        TransactWriteItemsError::TransactionCanceledException(cancelled) => {
-            cancelled.cancellation_reasons().iter().any(|reason| is_listed(reason.code()))
-        }
-        other => is_listed(other.code()),
-    }
+fn cancellation_reasons(error: &TransactWriteItemsError) -> Vec<&str> {
+    let TransactWriteItemsError::TransactionCanceledException(cancelled) = error else { return Vec::new() };
+    cancelled.cancellation_reasons().iter().filter_map(|reason| reason.code()).collect()
 }

@@ -8,6 +8,7 @@ mod request;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::time::Instant;
 
 use anyhow::{Context, bail, ensure};
 use axum::Router;
@@ -116,7 +117,16 @@ pub fn mount<S: Service>(
 }
 
 impl<S: Service> Endpoint<S> {
+    /// The log gets the route's pattern and never the path, whose ids and names are a caller's.
     async fn serve(self: Arc<Self>, http: axum::extract::Request) -> Response {
+        let start = Instant::now();
+        let response = Arc::clone(&self).answer(http).await;
+        let (status, micros) = (response.status().as_u16(), start.elapsed().as_micros() as u64);
+        tracing::info!(service = S::NAME, route = self.route.path, status, micros, "answered");
+        response
+    }
+
+    async fn answer(self: Arc<Self>, http: axum::extract::Request) -> Response {
         let (parts, body) = http.into_parts();
         let Some(parameters) = request::parameters(&self.route, &parts) else { return no_such_route() };
         let wants_json = request::wants_json(&parts.headers);

@@ -3,11 +3,14 @@
 
 #![allow(clippy::unwrap_used, reason = "clippy sees only #[test] functions as tests")]
 
+mod bad_days;
 mod browsers;
 mod choices;
 mod control;
+mod endpoints;
 mod env_choices;
 mod files;
+mod front;
 mod hostile_input;
 mod lists;
 mod raw_store;

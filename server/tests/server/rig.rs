@@ -7,8 +7,8 @@ use reqwest::header::HeaderMap;
 use reqwest::{Client, RequestBuilder};
 use serde_json::{Value, json};
 
-pub struct Rig {
-    pub server: Server,
+pub struct Rig<S = Server> {
+    pub server: S,
     target: toml::Table,
 }
 
@@ -40,8 +40,9 @@ pub async fn send(request: RequestBuilder) -> Answer {
     Answer { status, headers, json: serde_json::from_str(&text).unwrap_or_default(), text }
 }
 
-/// Only after a server has started, which installs the TLS provider.
 pub fn client() -> Client {
+    #[allow(deprecated, reason = "the server's own choice")]
+    let _ = rustls::crypto::ring::default_provider().install_default();
     static CLIENT: std::sync::LazyLock<Client> =
         std::sync::LazyLock::new(|| Client::builder().no_proxy().pool_max_idle_per_host(0).build().unwrap());
     CLIENT.clone()
@@ -64,7 +65,13 @@ impl Rig {
 
     pub async fn with(config: Config) -> Self {
         let server = Server::start(config).await.unwrap();
-        Self { target: server.target_file().parse().unwrap(), server }
+        Self::at(&server.target_file(), server)
+    }
+}
+
+impl<S> Rig<S> {
+    pub fn at(target_file: &str, server: S) -> Self {
+        Self { target: target_file.parse().unwrap(), server }
     }
 
     pub fn admin(&self) -> Caller {
@@ -93,6 +100,12 @@ impl Rig {
         self.read(&format!("users/{user}/usage")).await["stored_bytes"].as_u64().unwrap()
     }
 
+    /// The number of rows that each mail reports.
+    pub async fn mail_counts(&self, user: &str) -> Vec<u64> {
+        let mailbox = self.read(&format!("users/{user}/mailbox")).await;
+        mailbox["messages"].as_array().unwrap().iter().filter_map(|mail| mail["count"].as_u64()).collect()
+    }
+
     pub async fn advance(&self, user: &str, ms: u64) {
         self.control(&format!("users/{user}/clock"), json!({"advance_ms": ms})).await;
     }
@@ -111,8 +124,11 @@ impl Rig {
     }
 
     /// `columns` is like `n: integer, s: text`.
-    pub async fn db(&self, columns: &str, mut table: Value) -> Db {
-        let user = self.user().await;
+    pub async fn db(&self, columns: &str, table: Value) -> Db {
+        self.db_of(&self.user().await, columns, table).await
+    }
+
+    pub async fn db_of(&self, user: &str, columns: &str, mut table: Value) -> Db {
         let app = text(&self.control("apps", json!({"owner_id": user})).await["app_id"]);
         let owner = self
             .caller(json!({"service": "simple-db", "kind": "user", "user_id": user}))
@@ -126,7 +142,7 @@ impl Rig {
             table[group] = table[group].take();
         }
         owner.ok("/tables/create", table).await;
-        Db { user, app, owner }
+        Db { user: user.into(), app, owner }
     }
 
     /// A new person who calls through the app, and their id.

@@ -11,8 +11,10 @@ use crate::{files, reference, signal};
 #[derive(clap::Args)]
 pub struct Args {
     /// The target file of the implementation to check [default: the reference server, in memory]
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", conflicts_with = "dynamodb_container")]
     target: Option<PathBuf>,
+    #[command(flatten)]
+    container: reference::ContainerArg,
     /// A README or spec.json to use in place of the built-in spec of the service that it describes
     #[arg(long, value_name = "FILE")]
     spec: Vec<PathBuf>,
@@ -86,7 +88,7 @@ pub async fn run(args: Args) -> Result<bool> {
         async |target: &Target| Ok(bythebook_conformance::check(target, &options, signal::stop_request()?).await?);
     let report = match &target {
         Some(target) => check(target).await?,
-        None => reference::with_server(check).await?,
+        None => reference::with_server(&args.container, check).await?,
     };
     for warning in report.warnings() {
         eprintln!("warning: {warning}");

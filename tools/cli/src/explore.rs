@@ -35,7 +35,7 @@ pub async fn run(args: Args) -> Result<bool> {
     };
     let exploration = match &args.target {
         Some(path) => explore(&Target::read(path)?).await?,
-        None => reference::with_server(explore).await?,
+        None => reference::with_server(&Default::default(), explore).await?,
     };
     files::print(&exploration.to_string())?;
     Ok(exploration.is_success())

@@ -1,6 +1,8 @@
 //! The `bythebook` command.
 
 mod check;
+#[cfg(feature = "server")]
+mod container;
 mod doctor;
 mod explore;
 mod files;

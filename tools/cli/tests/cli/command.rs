@@ -27,6 +27,10 @@ pub async fn run(args: &[&str]) -> Outcome {
     command(args).output().await.unwrap().into()
 }
 
+pub async fn shell(script: &str) -> Outcome {
+    Command::new("sh").args(["-ec", script]).output().await.unwrap().into()
+}
+
 /// A folder for a test's files.
 pub struct Scratch(tempfile::TempDir);
 

@@ -19,10 +19,11 @@ async fn explore(proxy: &Proxy, args: &[&str]) -> Outcome {
 /// Returns the scenario, which fails as it stands behind the proxy and passes without it.
 async fn finding(proxy: Proxy) -> String {
     let proxy = proxy.with_short_waits();
-    let printed = explore(&proxy, &["--service", "simple-db", "--seed", "1", "--seconds", SECONDS]).await.expect(1, &[]);
-    proxy.scratch.write("found/finding.feature", &printed.stdout);
-    let id = printed.stdout.split_whitespace().find_map(|word| word.strip_prefix("@id:")).unwrap();
-    let only_it = ["--features", &proxy.scratch.path("found"), "--only", &format!("simple-db/explore/{id}")];
+    let printed = explore(&proxy, &["--service", "simple-db", "--seed", "1", "--seconds", SECONDS])
+        .await
+        .expect(1, &["--only simple-db/found"]);
+    proxy.scratch.write("findings/found.feature", &printed.stdout);
+    let only_it = ["--features", &proxy.scratch.path("findings"), "--only", "simple-db/found"];
     proxy.check(&only_it).await.expect(1, &["0 passed, 1 failed"]);
     run(&[&["check"], &only_it[..]].concat()).await.expect(0, &["1 passed, 0 failed"]);
     println!("{}", printed.stdout);

@@ -8,11 +8,17 @@ mod bad_targets;
 mod command;
 mod explore;
 mod harness;
+mod kills;
 mod lawful;
 mod proxy;
 mod readme_changes;
 mod ready_made;
 mod reports;
+#[allow(dead_code, reason = "the server's own tests use the rest")]
+#[path = "../../../../server/tests/server/rig.rs"]
+mod rig;
+mod served;
+mod serving;
 mod spec_commands;
 mod started;
 mod tampering;

@@ -3,9 +3,8 @@
 use bythebook_server::{Config, Server};
 use bythebook_spec::Builtin;
 use tokio::io::{AsyncBufReadExt, BufReader};
-use tokio::process::Command;
 
-use crate::command::{BINARY, Outcome, Scratch, command, run};
+use crate::command::{BINARY, Outcome, Scratch, command, run, shell};
 
 const ONLY: [&str; 2] = ["--only", "simple-env/create"];
 
@@ -16,10 +15,6 @@ async fn check(target: &str, more: &[&str]) -> Outcome {
 /// A README that the reference server does not follow.
 fn other_manual(scratch: &Scratch) -> String {
     scratch.write("README.md", Builtin::named("simple-env").unwrap().readme().replace("`bad_request`", "`invalid`"))
-}
-
-async fn shell(script: &str) -> Outcome {
-    Command::new("sh").args(["-ec", script]).output().await.unwrap().into()
 }
 
 #[tokio::test]

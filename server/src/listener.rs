@@ -1,0 +1,138 @@
+//! Accepts connections, and ends those of clients who stall.
+
+use std::net::{IpAddr, Ipv4Addr};
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use axum::Router;
+use hyper::server::conn::http1;
+use hyper_util::rt::{TokioIo, TokioTimer};
+use hyper_util::server::graceful::GracefulShutdown;
+use hyper_util::service::TowerToHyperService;
+use tokio::net::TcpListener;
+use tokio_io_timeout::TimeoutStream;
+use tokio_util::sync::CancellationToken;
+
+/// How long a request's head may take in all, and how long a client may send or take no byte.
+const PATIENCE: Duration = Duration::from_secs(30);
+
+/// Consecutive ports on one address.
+pub struct Ports {
+    pub address: IpAddr,
+    /// 0 for any.
+    pub next: u16,
+}
+
+pub struct Listener {
+    pub url: String,
+    socket: TcpListener,
+    patience: Duration,
+}
+
+impl Ports {
+    pub async fn listen(&mut self) -> Result<Listener> {
+        let socket = TcpListener::bind((self.address, self.next))
+            .await
+            .with_context(|| format!("cannot listen on port {}", self.next))?;
+        if self.next != 0 {
+            self.next = self.next.saturating_add(1);
+        }
+        let mut reachable = socket.local_addr()?;
+        if reachable.ip().is_unspecified() {
+            reachable.set_ip(Ipv4Addr::LOCALHOST.into());
+        }
+        Ok(Listener { url: format!("http://{reachable}"), socket, patience: PATIENCE })
+    }
+}
+
+impl Listener {
+    /// After `stopping`, it takes no new connection, and returns once every request has its answer.
+    pub async fn serve(mut self, router: Router, stopping: CancellationToken) {
+        let (connections, mut http) = (GracefulShutdown::new(), http1::Builder::new());
+        // With `half_close`, nothing is read while a handler works, so its time is not the client's.
+        http.timer(TokioTimer::new()).header_read_timeout(self.patience).half_close(true);
+        // axum's `accept` waits out errors such as too many open files.
+        while let Some((stream, _)) =
+            stopping.run_until_cancelled(axum::serve::Listener::accept(&mut self.socket)).await
+        {
+            let _ = stream.set_nodelay(true);
+            let mut stream = TimeoutStream::new(stream);
+            stream.set_read_timeout(Some(self.patience));
+            stream.set_write_timeout(Some(self.patience));
+            let service = TowerToHyperService::new(router.clone());
+            tokio::spawn(connections.watch(http.serve_connection(TokioIo::new(Box::pin(stream)), service)));
+        }
+        drop(self.socket);
+        connections.shutdown().await;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::convert::Infallible;
+
+    use axum::body::Body;
+    use axum::routing::{get, post};
+    use bytes::Bytes;
+    use tokio::io::{AsyncReadExt, AsyncWriteExt};
+    use tokio::net::TcpStream;
+
+    use super::*;
+
+    const SHORT: Duration = Duration::from_millis(300);
+    /// Only a test that fails waits this long.
+    const FOR_EVER: Duration = Duration::from_secs(30);
+
+    async fn send(router: Router, start: &str) -> TcpStream {
+        let listener = Ports { address: Ipv4Addr::LOCALHOST.into(), next: 0 }.listen().await.unwrap();
+        let mut client = TcpStream::connect(listener.socket.local_addr().unwrap()).await.unwrap();
+        client.write_all(start.as_bytes()).await.unwrap();
+        tokio::spawn(Listener { patience: SHORT, ..listener }.serve(router, CancellationToken::new()));
+        client
+    }
+
+    async fn read_until_closed(mut client: TcpStream) -> String {
+        let mut answer = String::new();
+        tokio::time::timeout(FOR_EVER, client.read_to_string(&mut answer)).await.unwrap().unwrap();
+        answer
+    }
+
+    #[tokio::test]
+    async fn a_head_that_drips_is_cut_off() {
+        let mut client = send(Router::new(), "GET / HTTP/1.1\r\nx: ").await;
+        let drip = async {
+            while client.write_all(b"x").await.is_ok() {
+                tokio::time::sleep(SHORT / 10).await;
+            }
+        };
+        assert!(tokio::time::timeout(FOR_EVER, drip).await.is_ok());
+    }
+
+    #[tokio::test]
+    async fn a_body_that_stalls_is_cut_off() {
+        let router = Router::new().route("/", post(async |_: Bytes| "read"));
+        let client = send(router, "POST / HTTP/1.1\r\ncontent-length: 9\r\n\r\nhalf").await;
+        assert!(read_until_closed(client).await.starts_with("HTTP/1.1 400"));
+    }
+
+    #[tokio::test]
+    async fn an_answer_that_nobody_takes_is_given_up() {
+        let given_up = CancellationToken::new();
+        let watched = given_up.clone();
+        let endless = async move || {
+            let chunks = futures::stream::unfold(watched.drop_guard(), async |guard| {
+                Some((Ok::<_, Infallible>(vec![0; 65_536]), guard))
+            });
+            Body::from_stream(chunks)
+        };
+        let _client = send(Router::new().route("/", get(endless)), "GET / HTTP/1.1\r\n\r\n").await;
+        assert!(tokio::time::timeout(FOR_EVER, given_up.cancelled()).await.is_ok());
+    }
+
+    #[tokio::test]
+    async fn a_slow_handler_is_not_held_against_the_client() {
+        let router = Router::new().route("/", post(async |_: Bytes| tokio::time::sleep(3 * SHORT).await));
+        let client = send(router, "POST / HTTP/1.1\r\ncontent-length: 2\r\n\r\n{}").await;
+        assert!(read_until_closed(client).await.starts_with("HTTP/1.1 200"));
+    }
+}

@@ -1,0 +1,145 @@
+//! The failures that AWS documents for DynamoDB, each put between the SDK and the engine.
+
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use futures::future::join_all;
+use serde_json::{Value, json};
+
+use crate::front::{BROKEN, Call, Front, error};
+use crate::rig::Rig;
+
+const INCREMENTS: u64 = 5;
+
+/// Uses every kind of store call, and asserts what only a strongly consistent read can promise.
+async fn tour(rig: &Rig) {
+    let db = rig.db("n: integer", json!({})).await;
+    let (table, env) = (db.table(), rig.env_caller(&db.user).await);
+    let record = table.create(json!({"n": 0})).await;
+    let update = format!("{record}/update");
+    join_all((0..INCREMENTS).map(|_| table.ok(&update, json!({"inc": {"n": 1}})))).await;
+    let found = table.ok(&format!("{record}/get"), json!({"consistent": true})).await["record"].take();
+    assert_eq!((&found["n"], &found["_version"]), (&json!(INCREMENTS), &json!(INCREMENTS + 1)));
+    for status in [200, 409] {
+        assert_eq!(table.post("/records/create", json!({"key": "k", "fields": {}})).await.status, status);
+    }
+    table.ok("/sorts/set", json!({"sorts": ["n"]})).await;
+    rig.advance(&db.user, 60_000).await;
+    table.ok("/records/list", json!({"sort": {"by": "n", "dir": "asc"}})).await;
+    assert_eq!(db.owner.ok("/tables/list", json!({})).await["tables"].as_array().unwrap().len(), 1);
+
+    let (set, values) = (env.new_set().await, json!({"LONG": "x".repeat(600_000)}));
+    env.ok(&format!("{set}/set"), values.clone()).await;
+    assert_eq!(env.ok(&format!("{set}/get"), json!({})).await, values);
+    env.ok(&format!("{set}/delete"), json!({})).await;
+    assert!(rig.usage(&db.user).await > 0);
+    db.owner.ok("/delete", json!({})).await;
+    assert_eq!(rig.usage(&db.user).await, 0);
+}
+
+#[tokio::test]
+async fn throttling_and_server_errors_are_waited_out() {
+    let front = Front::start(async |call: Call| match call.number % 16 {
+        0 => error(400, "ThrottlingException"),
+        4 => error(400, "ProvisionedThroughputExceededException"),
+        8 => error(400, "RequestLimitExceeded"),
+        12 => error(500, "InternalServerError"),
+        _ => call.forward().await,
+    });
+    tour(&front.await.rig).await;
+}
+
+#[tokio::test]
+async fn unprocessed_keys_are_asked_for_again() {
+    let front = Front::start(async |mut call: Call| {
+        let Some(Value::Array(keys)) = call.input.pointer_mut("/RequestItems/bythebook/Keys") else {
+            return call.forward().await;
+        };
+        let left = keys.split_off(keys.len().div_ceil(2));
+        let (status, mut output) = call.forward().await;
+        if !left.is_empty() {
+            output["UnprocessedKeys"] = json!({"bythebook": {"Keys": left, "ConsistentRead": true}});
+        }
+        (status, output)
+    });
+    tour(&front.await.rig).await;
+}
+
+#[tokio::test]
+async fn a_transaction_that_meets_another_or_is_throttled_is_sent_again() {
+    let front = Front::start(async |call: Call| {
+        let reasons = ["TransactionConflict", "ThrottlingError", "ProvisionedThroughputExceeded"];
+        let Some(reason) = reasons.get(call.number % 4).filter(|_| call.operation == "TransactWriteItems") else {
+            return call.forward().await;
+        };
+        let (status, mut output) = error(400, "TransactionCanceledException");
+        output["CancellationReasons"] = json!([{"Code": "None"}, {"Code": reason}]);
+        (status, output)
+    });
+    tour(&front.await.rig).await;
+}
+
+#[tokio::test]
+async fn a_write_whose_answer_is_lost_takes_effect_once() {
+    let front = Front::start(async |call: Call| {
+        let answer = call.forward().await;
+        if call.operation == "TransactWriteItems" && call.number.is_multiple_of(2) { BROKEN } else { answer }
+    });
+    tour(&front.await.rig).await;
+}
+
+#[tokio::test]
+async fn only_the_list_of_records_depends_on_an_index() {
+    let front = Front::start(async |call: Call| {
+        if call.input["IndexName"].is_string() { (200, json!({"Items": []})) } else { call.forward().await }
+    });
+    tour(&front.await.rig).await;
+}
+
+#[tokio::test]
+async fn a_job_that_the_index_still_lists_does_not_run_again() {
+    let (listed, polls) = (Arc::new(Mutex::new(Vec::<Value>::new())), Arc::new(tokio::sync::Notify::new()));
+    let (stale, polled) = (Arc::clone(&listed), Arc::clone(&polls));
+    let Front { rig, .. } = Front::start(move |call: Call| {
+        let (stale, polled) = (Arc::clone(&stale), Arc::clone(&polled));
+        async move {
+            let writes = call.input["TransactItems"].as_array().into_iter().flatten();
+            let jobs = writes.map(|write| &write["Put"]["Item"]).filter(|item| item["ipk0"]["S"] == "jobs");
+            stale.lock().unwrap().extend(jobs.cloned());
+            if !call.is_job_poll() {
+                return call.forward().await;
+            }
+            polled.notify_waiters();
+            (200, json!({"Items": *stale.lock().unwrap()}))
+        }
+    })
+    .await;
+    let db = rig.db("n: integer", json!({})).await;
+    db.table().ok("/notify/set", json!({"new_row_email": "each"})).await;
+    rig.guest(&db).await.0.create(json!({})).await;
+    assert!(!listed.lock().unwrap().is_empty());
+    for _ in 0..3 {
+        rig.advance(&db.user, 3_600_000).await;
+        tokio::time::timeout(Duration::from_secs(30), polls.notified()).await.unwrap();
+    }
+    assert_eq!(rig.mail_counts(&db.user).await, [1]);
+}
+
+#[tokio::test]
+async fn an_unreachable_store_gives_a_500_until_it_is_back() {
+    static IS_DOWN: AtomicBool = AtomicBool::new(false);
+    let Front { rig, .. } =
+        Front::start(async |call: Call| if IS_DOWN.load(Relaxed) { BROKEN } else { call.forward().await }).await;
+    let db = rig.db("n: integer", json!({})).await;
+    let (table, env) = (db.table(), rig.env_caller(&db.user).await);
+    table.create(json!({"n": 1})).await;
+    IS_DOWN.store(true, Relaxed);
+    let calls = [table.post("/records/create", json!({"fields": {}})), env.post("/create", json!({}))];
+    for answer in join_all(calls).await {
+        assert_eq!((answer.status, &answer.json["code"]), (500, &json!("internal")), "{}", answer.text);
+    }
+    IS_DOWN.store(false, Relaxed);
+    assert_eq!(table.walk(json!({})).await.len(), 1);
+    tour(&rig).await;
+}
