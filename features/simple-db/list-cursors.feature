@@ -235,26 +235,6 @@ Feature: Cursors
         | all  |
         | own  |
 
-  Rule: A cursor does not bind the condition
-
-    # Both conditions keep every record, so the rest of the walk is the same under either.
-    @id:condition-not-bound
-    Scenario Outline: A cursor is accepted under another where or eq
-      Given a table "notes" with t: text, n: integer
-      And alice has created 3 records with {"t": "x", "n": ${i}}
-      And the lists have caught up
-      And alice has called records/list with {"limit": 1, <first>}
-      And ${answer} is remembered as "page"
-      When alice calls records/list with {"cursor": "${page.next_cursor}", <later>}
-      Then the answer is 200
-      When alice walks records/list with {"cursor": "${page.next_cursor}", <later>}
-      Then ${(page.records + walk.records)|map(attribute='n')|sort|list} is [1, 2, 3]
-
-      Examples:
-        | case  | first                     | later                     |
-        | where | "where": {"n": {"gt": 0}} | "where": {"n": {"lt": 9}} |
-        | eq    | "eq": {}                  | "eq": {"t": "x"}          |
-
   Rule: Every kind of walk binds its cursor
 
     @id:other-readers

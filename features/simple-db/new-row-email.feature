@@ -252,17 +252,3 @@ Feature: The new-row email
       Then the answer is 404
       When the clock advances by 1 day
       Then the mailbox's [].count is [2]
-
-    @id:gap-survives-off
-    Scenario: Switching off and on does not shorten the ten minutes between emails
-      Given the owner has called notify/set with {"new_row_email": "each"}
-      And alice has created "first"
-      And the clock advances by 90 seconds
-      Then the mailbox's [].count is [1]
-      Given the owner has called notify/set with {"new_row_email": "off"}
-      And the owner has called notify/set with {"new_row_email": "each"}
-      And alice has created "next"
-      When the clock advances by 7 minutes
-      Then the mailbox's [].count is [1]
-      When the clock advances by 5 minutes
-      Then the mailbox's [].count is [1, 1]

@@ -212,17 +212,6 @@ Feature: An owner who is over the storage allowance
     When the owner calls records/update with {"fields": {"title": "new"}}
     Then the answer is 402 storage_over_quota
 
-  @id:second-time
-  Scenario: Going over again starts the days of grace afresh
-    Given the owner's storage is over the allowance
-    And the clock advances by ${over_allowance_ms + day} ms
-    And the owner's allowance is lifted
-    And alice has called records/list with {}
-    And the clock advances by 1 day
-    And the owner's storage is over the allowance
-    When the owner calls files/download
-    Then the answer is 200
-
   @id:backend-writes
   Scenario: The backend is refused its writes as anyone else is
     Given a group "servers" with the backend

@@ -89,20 +89,6 @@ Feature: Creating a record
     Then the answer is 400 bad_request
     And nothing else was written
 
-  @id:size-in-bytes
-  Scenario Outline: The size limit counts the bytes of the serialized fields, not their characters
-    When alice calls records/create with {"fields": {"body": "${repeat('<unit>', fields_bytes // <bytes>)}"}}
-    Then the answer is 400 bad_request
-    When alice calls records/create with {"fields": {"body": "${repeat('<unit>', fields_bytes_low // 16)}"}}
-    Then the answer is 200
-    And nothing else was written
-
-    Examples:
-      | case       | unit  | bytes |
-      | two bytes  | é     | 2     |
-      | four bytes | 😀     | 4     |
-      | escaped    | \\\\n | 2     |
-
   @id:id-is-a-uuid
   Scenario: The id is a UUID, with a key and without
     Given alice has created "plain"

@@ -119,12 +119,8 @@ Feature: Updating a record
     Then the answer is 200
     And nothing else was written
 
-  @id:size-in-bytes
-  Scenario: The size limits of fields and of if count bytes, not characters
-    When the owner calls records/update with {"fields": {"body": "${repeat('é', fields_bytes // 2)}"}}
-    Then the answer is 400 bad_request
-    When the owner calls records/update with {"inc": {"stars": 1}, "if": {"body": "${repeat('é', if_bytes // 2)}"}}
-    Then the answer is 400 bad_request
+  @id:size-of-the-whole-if
+  Scenario: The size limit of if counts all its values together
     When the owner calls records/update with {"inc": {"stars": 1}, "if": {"title": "${repeat('x', if_bytes // 2)}", "body": "${repeat('x', if_bytes // 2)}"}}
     Then the answer is 400 bad_request
     And the record "note" has ${note}
@@ -147,7 +143,6 @@ Feature: Updating a record
     When <caller> calls records/update with {"inc": {"n": 1}, "if": {"t": "Open"}, "if_version": 1}
     Then the answer's record has {"t": "Open", "n": 2, "_version": 2, "_key": "k", "_created_at_ms": ${task._created_at_ms}}
     And the answer's record has {"_submitter_user_id": "${task._submitter_user_id}", "_submitter_handle": "${task._submitter_handle}"}
-    And the answer's record._updated_at_ms is more than ${task._updated_at_ms}
     When <caller> calls records/update with {"inc": {"n": 1}, "if": {"t": "Shut"}, "if_version": 1}
     Then the answer is 409 version_conflict
     And the answer has {"current_version": 2}

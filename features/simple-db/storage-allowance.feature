@@ -7,7 +7,7 @@ Feature: The storage allowance
     And alice has created "first" under the key "only" with {"title": "${repeat('x', 1000)}", "photo": {"upload": "${old.upload_id}"}}
     Then the usage is more than 0
 
-  # Which refusal others get is left to others-are-told.
+  # The manual hides this refusal from others only where a file is the cause, and hides the owner's account elsewhere.
   @id:full @covers:<route>:402:storage_exceeded @covers:limit:storage
   Scenario Outline: With no room left, <case> is refused until there is
     Given the owner's storage is full
@@ -183,22 +183,6 @@ Feature: The storage allowance
     And alice has uploaded "new"
     When alice calls records/create with {"fields": {"photo": {"upload": "${new.upload_id}"}}}
     Then the answer is 200
-
-  # The error tables of both routes hide the refusal "for a file", and their 404 rows name no other storage refusal.
-  @id:others-are-told
-  Scenario Outline: <caller> is told when a record without a file does not fit
-    Given a group "team" with bob and the backend
-    And the owner has called access/set with {"read_group": null, "write_group": "${team.id}", "mutate_group": "${team.id}"}
-    And the owner's storage is full
-    When <caller> calls records/create with {"fields": {"title": "new"}}
-    Then the answer is 402 storage_exceeded
-    When <caller> calls records/update with {"fields": {"title": "${repeat('x', 4000)}"}}
-    Then the answer is 402 storage_exceeded
-
-    Examples:
-      | caller      |
-      | bob         |
-      | the backend |
 
   @id:banned-are-not-told
   Scenario: A banned caller does not learn that the owner's storage is full

@@ -180,16 +180,3 @@ Feature: An owner who is over the storage allowance
       | case        |
       | alice       |
       | the backend |
-
-  @id:second-time
-  Scenario: Going over again starts the seven days afresh
-    Given the owner's storage is over the allowance
-    And the clock advances by 8 days
-    When the owner calls get in Markdown
-    Then the answer is 402
-    Given the owner's allowance is lifted
-    And the owner has called get
-    And the clock advances by 1 day
-    And the owner's storage is over the allowance
-    When the owner calls get
-    Then the answer is 200

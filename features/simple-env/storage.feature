@@ -92,7 +92,7 @@ Feature: Sets and the storage allowance
       | a read                       | get                                              |
       | a change of access           | read_group/set with {"group": null}              |
 
-  # Which refusal members get is left to members-are-told.
+  # The manual does not list this refusal among those that are hidden from members, but hides the others.
   @id:members
   Scenario Outline: What <case> writes is held against the owner's allowance
     Given a group "team" with <case>
@@ -123,24 +123,6 @@ Feature: Sets and the storage allowance
     Then the answer is the uniform 404
     When alice calls patch with {"set": {"MORE": 1}}
     Then the answer is the uniform 404
-
-  # Both routes give the 402 for "the owner's" allowance, and their 404 rows hide only a lack of traffic.
-  @id:members-are-told
-  Scenario Outline: <case> is told when the owner's allowance cannot hold a write
-    Given a group "team" with <case>
-    And the set's write_group is "team"
-    And the owner's allowance is ${size} bytes
-    When <case> calls patch with {"set": {"MORE": "${range(100) | join}"}}
-    Then the answer is 402 storage_exceeded
-    When <case> calls set with {"KEY": "${range(1000) | join}"}
-    Then the answer is 402 storage_exceeded
-    When <case> calls set with {"KEY": "short"}
-    Then the answer is 200
-
-    Examples:
-      | case        |
-      | alice       |
-      | the backend |
 
   @id:same-size-patch
   Scenario: A patch that keeps the size needs no room
