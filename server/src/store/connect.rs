@@ -4,19 +4,17 @@ use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
+use aws_sdk_dynamodb::Client;
 use aws_sdk_dynamodb::config::retry::RetryConfig;
 use aws_sdk_dynamodb::config::timeout::TimeoutConfig;
-use aws_sdk_dynamodb::config::{BehaviorVersion, Builder, Credentials, Region, StalledStreamProtectionConfig};
-use aws_sdk_dynamodb::{Client, Config};
+use aws_sdk_dynamodb::config::{BehaviorVersion, Builder};
 use aws_smithy_http_client::tls::{Provider, rustls_provider::CryptoMode};
-use aws_smithy_runtime_api::client::http::{
-    HttpConnector, HttpConnectorFuture, SharedHttpClient, SharedHttpConnector, http_client_fn,
-};
+use aws_smithy_runtime_api::client::http::{HttpConnector, HttpConnectorFuture, SharedHttpClient};
 use aws_smithy_runtime_api::client::orchestrator::HttpRequest;
 use aws_smithy_runtime_api::client::result::ConnectorError;
 
 use super::Store;
-use super::embedded::Embedded;
+use super::embedded::{self, Embedded, local};
 use crate::Engine;
 
 const DEFAULT_TABLE: &str = "bythebook";
@@ -27,7 +25,7 @@ impl Store {
     /// The embedded engine works on `file`, or else in memory.
     pub async fn open(config: &crate::Config, file: Option<&Path>) -> Result<Self> {
         let client = match &config.engine {
-            Engine::Embedded => in_process(Embedded::open(file).context("cannot open the embedded store")?),
+            Engine::Embedded => embedded::client(Embedded::open(file).context("cannot open the embedded store")?),
             Engine::Endpoint(url) => {
                 let scheme = crate::config::web_url(url)?.scheme().to_owned();
                 remote(local().endpoint_url(url), if scheme == "https" { https() } else { plain_http() })
@@ -43,7 +41,7 @@ impl Store {
 
     /// A store whose every call fails at the connection, for accounts with the `storage` fault.
     pub fn unreachable() -> Self {
-        Self { client: in_process(Unreachable), table: DEFAULT_TABLE.into() }
+        Self { client: embedded::client(Unreachable), table: DEFAULT_TABLE.into() }
     }
 }
 
@@ -57,16 +55,6 @@ fn remote(config: Builder, http: SharedHttpClient) -> Client {
     Client::from_conf(config.http_client(http).retry_config(retries).timeout_config(timeouts.build()).build())
 }
 
-/// No byte leaves the process, so there is nothing to retry or to time out.
-fn in_process(connector: impl HttpConnector + 'static) -> Client {
-    let connector = SharedHttpConnector::new(connector);
-    let config = (local().endpoint_url("http://127.0.0.1").http_client(http_client_fn(move |_, _| connector.clone())))
-        .retry_config(RetryConfig::disabled())
-        .timeout_config(TimeoutConfig::disabled())
-        .stalled_stream_protection(StalledStreamProtectionConfig::disabled());
-    Client::from_conf(config.build())
-}
-
 fn https() -> SharedHttpClient {
     aws_smithy_http_client::Builder::new().tls_provider(Provider::Rustls(CryptoMode::Ring)).build_https()
 }
@@ -74,15 +62,6 @@ fn https() -> SharedHttpClient {
 /// A machine may have no certificates to load.
 fn plain_http() -> SharedHttpClient {
     aws_smithy_http_client::Builder::new().build_http()
-}
-
-/// Fixed credentials and region: the SDK's own search would ask the instance metadata address.
-fn local() -> Builder {
-    let credentials = Credentials::new("bythebook", "bythebook", None, None, "static");
-    Config::builder()
-        .behavior_version(BehaviorVersion::latest())
-        .region(Region::new("us-east-1"))
-        .credentials_provider(credentials)
 }
 
 #[derive(Debug)]

@@ -5,7 +5,11 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::Context;
-use aws_smithy_runtime_api::client::http::{HttpConnector, HttpConnectorFuture};
+use aws_sdk_dynamodb::config::retry::RetryConfig;
+use aws_sdk_dynamodb::config::timeout::TimeoutConfig;
+use aws_sdk_dynamodb::config::{BehaviorVersion, Builder, Credentials, Region, StalledStreamProtectionConfig};
+use aws_sdk_dynamodb::{Client, Config};
+use aws_smithy_runtime_api::client::http::{HttpConnector, HttpConnectorFuture, SharedHttpConnector, http_client_fn};
 use aws_smithy_runtime_api::client::orchestrator::{HttpRequest, HttpResponse};
 use aws_smithy_runtime_api::client::result::ConnectorError;
 use aws_smithy_types::body::SdkBody;
@@ -18,6 +22,25 @@ type Failure = Box<dyn std::error::Error + Send + Sync>;
 
 #[derive(Clone)]
 pub struct Embedded(Arc<Database>);
+
+/// No byte leaves the process, so there is nothing to retry or to time out.
+pub fn client(connector: impl HttpConnector + 'static) -> Client {
+    let connector = SharedHttpConnector::new(connector);
+    let config = (local().endpoint_url("http://127.0.0.1").http_client(http_client_fn(move |_, _| connector.clone())))
+        .retry_config(RetryConfig::disabled())
+        .timeout_config(TimeoutConfig::disabled())
+        .stalled_stream_protection(StalledStreamProtectionConfig::disabled());
+    Client::from_conf(config.build())
+}
+
+/// Fixed credentials and region: the SDK's own search would ask the instance metadata address.
+pub fn local() -> Builder {
+    let credentials = Credentials::new("bythebook", "bythebook", None, None, "static");
+    Config::builder()
+        .behavior_version(BehaviorVersion::latest())
+        .region(Region::new("us-east-1"))
+        .credentials_provider(credentials)
+}
 
 impl Embedded {
     /// On a file, or else in memory.
@@ -36,6 +59,7 @@ impl Embedded {
             "CreateTable" => run(body, |input| database.create_table(input)),
             "DescribeTable" => run(body, |input| database.describe_table(input)),
             "GetItem" => run(body, |input| database.get_item(input)),
+            // For the benchmark, which shares this file.
             "PutItem" => run(body, |input| database.put_item(input)),
             "BatchGetItem" => run(body, |input| database.batch_get_item(input)),
             "Query" => run(body, |input| database.query(input)),

@@ -116,7 +116,7 @@ async fn a_job_that_the_index_still_lists_does_not_run_again() {
     })
     .await;
     let db = rig.db("n: integer", json!({})).await;
-    db.table().ok("/notify/set", json!({"new_row_email": "each"})).await;
+    rig.mail_each_new_row(&db).await;
     rig.guest(&db).await.0.create(json!({})).await;
     assert!(!listed.lock().unwrap().is_empty());
     for _ in 0..3 {

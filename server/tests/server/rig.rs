@@ -100,6 +100,11 @@ impl<S> Rig<S> {
         self.read(&format!("users/{user}/usage")).await["stored_bytes"].as_u64().unwrap()
     }
 
+    pub async fn mail_each_new_row(&self, db: &Db) {
+        self.control(&format!("apps/{}/email", db.app), json!({"state": "ready"})).await;
+        db.table().ok("/notify/set", json!({"new_row_email": "each"})).await;
+    }
+
     /// The number of rows that each mail reports.
     pub async fn mail_counts(&self, user: &str) -> Vec<u64> {
         let mailbox = self.read(&format!("users/{user}/mailbox")).await;

@@ -6,8 +6,10 @@
 mod any_readme;
 mod bad_targets;
 mod command;
+mod container_store;
 mod explore;
 mod harness;
+mod image;
 mod kills;
 mod lawful;
 mod proxy;
@@ -22,4 +24,5 @@ mod serving;
 mod spec_commands;
 mod started;
 mod tampering;
+mod two_servers;
 mod verdict;

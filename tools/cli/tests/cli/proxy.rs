@@ -18,7 +18,7 @@ pub struct Call {
     pub path: String,
     pub headers: HeaderMap,
     pub body: Bytes,
-    upstream: String,
+    pub upstream: String,
     client: reqwest::Client,
 }
 
@@ -84,6 +84,24 @@ pub async fn listen(router: Router) -> String {
     url
 }
 
+/// Returns the URL of a listener whose calls to `upstream` go through `handle`.
+pub async fn relay(
+    upstream: &str,
+    handle: impl Fn(Call) -> BoxFuture<'static, Answer> + Clone + Send + Sync + 'static,
+) -> String {
+    let client = reqwest::Client::builder().no_proxy().redirect(reqwest::redirect::Policy::none()).build().unwrap();
+    let upstream = upstream.to_owned();
+    let answer = async move |request: Request| {
+        let (parts, body) = request.into_parts();
+        let body = axum::body::to_bytes(body, usize::MAX).await.unwrap();
+        let (method, path, headers) = (parts.method, parts.uri.to_string(), parts.headers);
+        let mut answer = handle(Call { method, path, headers, body, upstream, client }).await;
+        answer.headers.remove("content-length");
+        (StatusCode::from_u16(answer.status).unwrap(), answer.headers, answer.body)
+    };
+    listen(Router::new().fallback(answer)).await
+}
+
 impl Proxy {
     /// Forwards each call, and lets `change` alter the answer.
     pub async fn tampering(change: impl Fn(&Call, &mut Answer) + Clone + Send + Sync + 'static) -> Self {
@@ -101,26 +119,11 @@ impl Proxy {
     /// The control API goes through `handle` too, under `/v1/`.
     pub async fn start(handle: impl Fn(Call) -> BoxFuture<'static, Answer> + Send + Sync + 'static) -> Self {
         let (server, handle) = (Server::start(Config::default()).await.unwrap(), Arc::new(handle));
-        let client = reqwest::Client::builder().no_proxy().redirect(reqwest::redirect::Policy::none()).build().unwrap();
         let mut text = server.target_file();
         for (_, upstream) in server.addresses() {
-            let (handle, client, quoted) = (Arc::clone(&handle), client.clone(), format!("\"{upstream}\""));
-            let relay = async move |request: Request| {
-                let (parts, body) = request.into_parts();
-                let body = axum::body::to_bytes(body, usize::MAX).await.unwrap();
-                let mut answer = handle(Call {
-                    method: parts.method,
-                    path: parts.uri.to_string(),
-                    headers: parts.headers,
-                    body,
-                    upstream,
-                    client,
-                })
-                .await;
-                answer.headers.remove("content-length");
-                (StatusCode::from_u16(answer.status).unwrap(), answer.headers, answer.body)
-            };
-            text = text.replace(&quoted, &format!("\"{}\"", listen(Router::new().fallback(relay)).await));
+            let handle = Arc::clone(&handle);
+            let front = relay(&upstream, move |call| handle(call)).await;
+            text = text.replace(&format!("\"{upstream}\""), &format!("\"{front}\""));
         }
         let (scratch, direct): (_, toml::Table) = (Scratch::new(), server.target_file().parse().unwrap());
         let token = direct["control"]["token"].as_str().unwrap().into();

@@ -5,6 +5,7 @@ use bythebook_spec::Builtin;
 use tokio::io::{AsyncBufReadExt, BufReader};
 
 use crate::command::{BINARY, Outcome, Scratch, command, run, shell};
+use crate::image::Image;
 
 const ONLY: [&str; 2] = ["--only", "simple-env/create"];
 
@@ -66,13 +67,7 @@ async fn without_docker_an_image_is_refused_clearly() {
 #[ignore = "needs Docker"]
 async fn an_image_is_started_checked_and_removed() {
     let (scratch, key) = (Scratch::new(), "k".repeat(40));
-    let image = format!("bythebook-test:{}", std::process::id());
-    let build = format!(
-        "cd '{}'; mkdir tmp; cp '{BINARY}' bythebook; cp --parents $(ldd bythebook | grep -o '/[^ ]*') .
-         tar -c . | docker import -c 'ENTRYPOINT [\"/bythebook\"]' - {image}",
-        scratch.path("")
-    );
-    shell(&build).await.expect(0, &[]);
+    let image = Image::around(BINARY, &[]).await;
     // The control token follows from the key.
     let mut config = Config::default();
     config.key = Some(key.clone());
@@ -82,14 +77,14 @@ async fn an_image_is_started_checked_and_removed() {
         "target.toml",
         format!(
             "[services]\nsimple-env = 'http://127.0.0.1:8701'\n[control]\nurl = 'http://127.0.0.1:8702'\ntoken = {token}
-             [start]\nimage = '{image}'\ncommand = ['serve', '--listen', '0.0.0.0']\nenv = {{ BYTHEBOOK_KEY = '{key}' }}\n"
+             [start]\nimage = '{}'\ncommand = ['serve', '--listen', '0.0.0.0']\nenv = {{ BYTHEBOOK_KEY = '{key}' }}\n",
+            image.0
         ),
     );
     let (correct, wrong) = (check(&target, &[]).await, check(&target, &["--spec", &other_manual(&scratch)]).await);
-    let left = shell(&format!("docker ps -aq --filter ancestor={image}; docker rmi {image} >&2")).await;
     correct.expect(0, &["verdict: conforms"]);
     wrong.expect(1, &["the end of the target's log", "control API"]);
-    assert_eq!(left.expect(0, &[]).stdout, "");
+    assert_eq!(image.containers().await, "");
 }
 
 #[tokio::test]
