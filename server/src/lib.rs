@@ -9,6 +9,7 @@ mod home;
 mod keys;
 mod listener;
 mod locks;
+mod memo;
 mod platform;
 mod server;
 mod simple_db;

@@ -1,7 +1,6 @@
 //! The registry of apps.
 
 use std::collections::BTreeMap;
-use std::sync::PoisonError;
 
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
@@ -9,8 +8,6 @@ use uuid::Uuid;
 use super::{Account, Fault, Platform, Policy};
 use crate::error::{Error, Result};
 use crate::store::{Key, Write};
-
-const MAX_REMEMBERED_OWNERS: usize = 100_000;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct App {
@@ -81,16 +78,11 @@ impl Platform {
 
     /// Knowing the owner lets a request read the app and the account in one batch.
     pub async fn owner_of(&self, app: Uuid) -> Result<Uuid> {
-        let remembered = || self.owners.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(&owner) = remembered().get(&app) {
+        if let Some(owner) = self.owners.get(&app) {
             return Ok(owner);
         }
         let owner = self.app(app).await?.owner;
-        let mut owners = remembered();
-        if owners.len() == MAX_REMEMBERED_OWNERS {
-            owners.clear();
-        }
-        owners.insert(app, owner);
+        self.owners.keep(app, owner);
         Ok(owner)
     }
 }

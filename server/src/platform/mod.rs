@@ -10,9 +10,6 @@ mod limiter;
 mod mail;
 mod scheduler;
 
-use std::collections::HashMap;
-use std::sync::Mutex;
-
 use anyhow::Context;
 use bythebook_spec::Contract;
 use uuid::Uuid;
@@ -28,6 +25,7 @@ pub use self::mail::Mail;
 pub use self::scheduler::Scheduler;
 use crate::keys::Keys;
 use crate::locks::Locks;
+use crate::memo::Memo;
 use crate::store::Store;
 
 pub const DAY_MS: u64 = 86_400_000;
@@ -41,7 +39,7 @@ pub struct Platform {
     /// How long an owner who is over the allowance may still download.
     grace_ms: u64,
     /// An app never changes hands, so its owner can be remembered.
-    owners: Mutex<HashMap<Uuid, Uuid>>,
+    owners: Memo<Uuid>,
 }
 
 impl Platform {
@@ -55,7 +53,7 @@ impl Platform {
             locks: Locks::default(),
             unreachable: Store::unreachable(),
             grace_ms,
-            owners: Mutex::default(),
+            owners: Memo::new(),
         })
     }
 

@@ -4,11 +4,12 @@ use uuid::Uuid;
 
 use super::SimpleDb;
 use super::access::{self, Action, Actor, Grant};
+use super::storage::records;
 use super::storage::registry::Database;
 use super::table::Table;
 use crate::error::{Error, Result};
-use crate::platform::{Account, App, Caller, Member, Memberships, Purpose, Spending, parse_id};
-use crate::store::{Store, Stored};
+use crate::platform::{Account, App, Caller, Fault, Member, Memberships, Purpose, Spending, parse_id};
+use crate::store::{Batch, Key, Store, Stored};
 use crate::web::{Request, Service};
 
 /// What the path names, as far as it exists. Nothing in it is open yet.
@@ -25,6 +26,7 @@ struct Found {
     memberships: Memberships,
     database: Option<Stored<Database>>,
     table: Option<Stored<Table>>,
+    read_ahead: Option<(Key, Batch)>,
 }
 
 /// An app, open to its owner.
@@ -44,13 +46,20 @@ pub struct Granted<'a> {
     pub account: Account,
     pub table: Stored<Table>,
     pub grant: Grant,
+    /// Where the record was guessed to be, and the batch that looked there.
+    pub read_ahead: Option<(Key, Batch)>,
 }
 
 impl SimpleDb {
     /// Also applies the app's limiter, which stands in front of the service.
     pub(super) async fn gate(&self, request: &Request) -> Result<Gate<'_>> {
+        self.gate_reading(request, None).await
+    }
+
+    /// Spares a round trip for `record`, if the table still has the id that it had last time.
+    pub(super) async fn gate_reading(&self, request: &Request, record: Option<Uuid>) -> Result<Gate<'_>> {
         let found = match parse_id(request.parameter("app_id")) {
-            Some(app) => self.find(app, request).await,
+            Some(app) => self.find(app, request, record).await,
             None => Err(Error::NotFound),
         };
         match found {
@@ -59,7 +68,7 @@ impl SimpleDb {
         }
     }
 
-    async fn find(&self, app: Uuid, request: &Request) -> Result<Found> {
+    async fn find(&self, app: Uuid, request: &Request, record: Option<Uuid>) -> Result<Found> {
         let platform = &self.platform;
         let owner = platform.owner_of(app).await?;
         let actor = Actor::of(&request.caller, app, owner).ok_or(Error::NotFound)?;
@@ -67,11 +76,13 @@ impl SimpleDb {
         let table_key = Some(request.parameter("table"))
             .filter(|name| self.limits.name_pattern.is_match(name))
             .map(|name| Table::key(app, name));
+        let guess = record.and_then(|record| Some(records::key(self.table_ids.get(table_key.as_ref()?)?, record)));
         let keys = [App::key(app), Database::key(app)]
             .into_iter()
             .chain(Account::keys(owner))
             .chain(member.map(Member::key))
-            .chain(table_key.clone());
+            .chain(table_key.clone())
+            .chain(guess.clone());
         let batch = platform.store.get_many(keys).await?;
         let account = Account::from_batch(&batch, owner)?;
         let found = Found {
@@ -81,7 +92,11 @@ impl SimpleDb {
             account,
             database: batch.get(&Database::key(app))?,
             table: table_key.map(|key| batch.get(&key)).transpose()?.flatten(),
+            read_ahead: guess.map(|key| (key, batch)),
         };
+        if let Some(table) = &found.table {
+            self.table_ids.keep(table.key.clone(), table.id);
+        }
         platform.catch_up_review(&found.account).await;
         if request.count_once() {
             platform.count_call(Self::NAME, &found.app, &request.caller, found.account.now_ms()).await?;
@@ -111,12 +126,20 @@ impl<'a> Gate<'a> {
     }
 
     pub fn grant(self, action: Action, purpose: Purpose) -> Result<Granted<'a>> {
-        let Found { actor, account, memberships, database, table, .. } =
+        let Found { actor, account, memberships, database, table, read_ahead, .. } =
             self.found.filter(|found| found.app.is_registered).ok_or(Error::NotFound)?;
         self.service.admit(&account, actor.is_owner(), purpose)?;
         let table = table.filter(|_| database.is_some_and(|database| !database.is_deleted)).ok_or(Error::NotFound)?;
         let grant = access::decide(actor, &table.access, &memberships, action)?;
-        Ok(Granted { service: self.service, store: self.service.platform.store_for(&account), account, table, grant })
+        let read_ahead = read_ahead.filter(|_| !account.fails(Fault::Storage));
+        Ok(Granted {
+            service: self.service,
+            store: self.service.platform.store_for(&account),
+            account,
+            table,
+            grant,
+            read_ahead,
+        })
     }
 
     /// For the route on which a banned caller gets the 404 whatever their body holds.

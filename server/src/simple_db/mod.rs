@@ -28,7 +28,9 @@ use self::handlers::{apps, files, list, records, settings, tables, update};
 use self::limits::Limits;
 use crate::blobs::Blobs;
 use crate::keys::Sealer;
+use crate::memo::Memo;
 use crate::platform::Platform;
+use crate::store::Key;
 use crate::web::{self, Handler, Service};
 
 /// The manual names this size for one route; it serves for all.
@@ -39,6 +41,8 @@ pub struct SimpleDb {
     blobs: Blobs,
     limits: Limits,
     cursors: Sealer,
+    /// The id that each table had when it was last read. It is only ever a guess.
+    table_ids: Memo<Key>,
 }
 
 impl SimpleDb {
@@ -48,6 +52,7 @@ impl SimpleDb {
             blobs,
             limits: web::limits(contract)?,
             cursors: platform.keys.sealer("cursors"),
+            table_ids: Memo::new(),
         })
     }
 }

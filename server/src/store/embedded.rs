@@ -17,11 +17,16 @@ use dynoxide::Database;
 use dynoxide::actions::transact_write_items::TransactWriteItemsRequest;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use tokio::sync::Mutex;
 
 type Failure = Box<dyn std::error::Error + Send + Sync>;
 
 #[derive(Clone)]
-pub struct Embedded(Arc<Database>);
+pub struct Embedded {
+    database: Arc<Database>,
+    /// For a file. The engine takes one call at a time, and each that waited would hold a thread.
+    turn: Option<Arc<Mutex<()>>>,
+}
 
 /// No byte leaves the process, so there is nothing to retry or to time out.
 pub fn client(connector: impl HttpConnector + 'static) -> Client {
@@ -45,17 +50,17 @@ pub fn local() -> Builder {
 impl Embedded {
     /// On a file, or else in memory.
     pub fn open(file: Option<&Path>) -> anyhow::Result<Self> {
-        Ok(Self(Arc::new(match file {
+        let database = match file {
             Some(file) => Database::new(file.to_str().context("the data folder's name is not UTF-8")?)?,
             None => Database::memory()?,
-        })))
+        };
+        Ok(Self { database: Arc::new(database), turn: file.map(|_| Arc::default()) })
     }
 
     fn answer(&self, request: &HttpRequest) -> Result<HttpResponse, Failure> {
-        let database = &self.0;
+        let database = &self.database;
         let body = request.body().bytes().unwrap_or_default();
-        let target = request.headers().get("x-amz-target").unwrap_or_default();
-        match target.rsplit('.').next().unwrap_or_default() {
+        match operation(request) {
             "CreateTable" => run(body, |input| database.create_table(input)),
             "DescribeTable" => run(body, |input| database.describe_table(input)),
             "GetItem" => run(body, |input| database.get_item(input)),
@@ -70,6 +75,10 @@ impl Embedded {
             other => Err(format!("the embedded store is not wired for {other}").into()),
         }
     }
+}
+
+fn operation(request: &HttpRequest) -> &str {
+    request.headers().get("x-amz-target").and_then(|target| target.rsplit('.').next()).unwrap_or_default()
 }
 
 fn run<I: DeserializeOwned, O: Serialize>(
@@ -87,8 +96,20 @@ impl HttpConnector for Embedded {
     fn call(&self, request: HttpRequest) -> HttpConnectorFuture {
         let engine = self.clone();
         HttpConnectorFuture::new(async move {
-            let answered = tokio::task::spawn_blocking(move || engine.answer(&request)).await;
-            answered.unwrap_or_else(|panic| Err(panic.into())).map_err(|cause| ConnectorError::other(cause, None))
+            let answered = match engine.turn.clone() {
+                // Only a write waits for the disk. Anything else is shorter than the trip to another thread.
+                None => engine.answer(&request),
+                Some(turn) => {
+                    let turn = turn.lock_owned().await;
+                    if matches!(operation(&request), "GetItem" | "BatchGetItem" | "Query") {
+                        engine.answer(&request)
+                    } else {
+                        let write = tokio::task::spawn_blocking(move || (engine.answer(&request), turn).0);
+                        write.await.unwrap_or_else(|panic| Err(panic.into()))
+                    }
+                }
+            };
+            answered.map_err(|cause| ConnectorError::other(cause, None))
         })
     }
 }

@@ -5,16 +5,16 @@ use futures::future::join_all;
 use serde_json::json;
 
 use crate::front::{Call, Front, at_endpoint, engine, error, serve};
-use crate::rig::Rig;
+use crate::rig::{Rig, text};
 
 #[tokio::test]
-async fn a_read_takes_two_round_trips_and_a_write_three() {
+async fn each_call_keeps_to_its_round_trips() {
     let front = Front::start(async |call: Call| call.forward().await).await;
     let db = front.rig.db("n: integer", json!({"mutate_scope": "own"})).await;
     for caller in [db.table(), front.rig.guest(&db).await.0] {
         let record = caller.create(json!({"n": 1})).await;
         for (path, body, most) in [
-            (format!("{record}/get"), json!({}), 2),
+            (format!("{record}/get"), json!({}), 1),
             ("/records/list".into(), json!({}), 2),
             ("/records/create".into(), json!({"fields": {"n": 2}}), 2),
             ("/records/create".into(), json!({"fields": {"n": 2}, "key": "k"}), 3),
@@ -36,6 +36,24 @@ async fn two_servers_that_start_together_share_records_and_credentials() {
     let update = format!("{}/update", here.create(json!({"n": 0})).await);
     join_all([&here, &there].repeat(10).iter().map(|table| table.ok(&update, json!({"inc": {"n": 1}})))).await;
     assert_eq!(there.walk(json!({})).await[0]["n"], 20);
+}
+
+#[tokio::test]
+async fn a_table_that_another_server_made_anew_is_read_as_it_is_now() {
+    let url = engine().await;
+    let (one, other) = (Rig::with(at_endpoint(&url)).await, Rig::with(at_endpoint(&url)).await);
+    let db = one.db("n: integer", json!({})).await;
+    let keyed = |n| json!({"key": "k", "fields": {"n": n}});
+    let id = text(&db.table().ok("/records/create", keyed(1)).await["record"]["id"]);
+    let there = db.owner.moved_to(&other.url("simple-db"));
+    let columns = json!([{"name": "n", "type": "integer"}]);
+    there.ok("/delete", json!({})).await;
+    there.ok("/create", json!({})).await;
+    there
+        .ok("/tables/create", json!({"table": "t", "columns": columns, "read_group": null, "write_group": null}))
+        .await;
+    there.ok("/tables/t/records/create", keyed(2)).await;
+    assert_eq!(db.table().ok(&format!("/records/{id}/get"), json!({})).await["record"]["n"], 2);
 }
 
 #[tokio::test]

@@ -1,6 +1,10 @@
 //! The one test that `scripts/mutants` runs. As an example, it is built without the binary, so a
 //! mutant costs one build of the server and leaves the checker as it was.
 
+/// The same as in the binary.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 #[tokio::test(flavor = "multi_thread")]
 #[ignore = "run by scripts/mutants"]
 async fn the_suite_passes() {

@@ -44,6 +44,11 @@ enum Command {
     Completions { shell: clap_complete::Shell },
 }
 
+/// The SDK allocates a great deal: on glibc's allocator, that is a fifth of a check's time.
+#[cfg(feature = "server")]
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 #[tokio::main]
 async fn main() -> ExitCode {
     let outcome = match Cli::parse().command {

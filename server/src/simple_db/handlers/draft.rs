@@ -112,7 +112,7 @@ impl<'a> Draft<'a> {
 
     /// Returns the writes that use the tickets up.
     async fn attach(&mut self) -> Result<Vec<Write>> {
-        let Granted { service, store, account, table, grant } = self.granted;
+        let Granted { service, store, account, table, grant, .. } = self.granted;
         let unusable = || {
             Error::bad_request(
                 "the upload is unknown, used or expired, or was started by another caller or for another column",

@@ -6,7 +6,7 @@ use uuid::Uuid;
 use super::draft::{Draft, sized_object};
 use super::update::{if_version, require_version};
 use crate::error::{Error, Result, require};
-use crate::platform::Purpose;
+use crate::platform::{Purpose, parse_id};
 use crate::simple_db::SimpleDb;
 use crate::simple_db::access::Action;
 use crate::simple_db::gate::require_credential;
@@ -52,13 +52,14 @@ pub async fn create(service: &SimpleDb, request: &Request) -> Result<Reply> {
 /// Every read is strongly consistent, whatever `consistent` says.
 pub async fn get(service: &SimpleDb, request: &Request) -> Result<Reply> {
     require_credential(request)?;
-    let gate = service.gate(request).await?;
+    let id = request.parameter("record_id");
+    let gate = service.gate_reading(request, parse_id(id)).await?;
     let body = request.optional_json()?;
     body.allow_only(&["consistent", "file_urls"])?;
     body.flag("consistent")?;
     let with_links = body.flag("file_urls")?;
     let granted = gate.grant(Action::Read, if with_links { Purpose::Download } else { Purpose::ListOrDelete })?;
-    let record = granted.record(request.parameter("record_id")).await?;
+    let record = granted.record(id).await?;
     granted.show(&record, with_links).reply(request, "Record")
 }
 

@@ -45,7 +45,11 @@ pub fn put(table: &Table, record: &mut Record, limits: &Limits) -> Result<(Write
 impl Granted<'_> {
     /// A record that the grant does not cover is not found.
     pub async fn record(&self, id: &str) -> Result<Stored<Record>> {
-        let found = self.store.get::<Record>(&key(self.table.id, parse_id(id).ok_or(Error::NotFound)?)).await?;
+        let key = key(self.table.id, parse_id(id).ok_or(Error::NotFound)?);
+        let found = match &self.read_ahead {
+            Some((guess, batch)) if *guess == key => batch.get::<Record>(&key)?,
+            _ => self.store.get(&key).await?,
+        };
         found.filter(|record| self.grant.covers(record)).ok_or(Error::NotFound)
     }
 

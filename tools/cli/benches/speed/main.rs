@@ -25,6 +25,10 @@ use crate::load::{Table, each, median, rate};
 use crate::rig::{client, send, text};
 use crate::served::{Served, serve};
 
+/// The same as in the binary.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 const SMALL: u64 = 1_000;
 const LARGE: u64 = 100_000;
 const PAGE: usize = 50;
