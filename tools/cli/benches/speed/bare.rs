@@ -43,13 +43,15 @@ impl Bare {
 
     pub async fn put(&self, number: u64) {
         let document = json!({
-            "id": name(number), "submitter": name(0), "handle": "user0123456789ab", "fields": fields(number),
+            "id": name(number), "submitter": name(0), "handle": "user0123456789ab", "cells": fields(number),
             "created_ms": 1_800_000_000_000_u64, "updated_ms": 1_800_000_000_000_u64, "version": 1,
+            "key": null, "files": {}, "booked_bytes": 800, "sort_ids": [1],
         });
         let position = [&number.to_be_bytes()[..], &[0; 17]].concat();
         let item = [
             ("pk", S(PARTITION.into())),
             ("sk", S(name(number))),
+            ("rev", S(name(number)[20..].into())),
             ("doc", S(document.to_string())),
             ("ipk", S(PARTITION.into())),
             ("isk", B(position.into())),
