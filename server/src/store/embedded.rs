@@ -96,6 +96,8 @@ impl HttpConnector for Embedded {
     fn call(&self, request: HttpRequest) -> HttpConnectorFuture {
         let engine = self.clone();
         HttpConnectorFuture::new(async move {
+            // A long job would otherwise never let go of its thread.
+            tokio::task::coop::consume_budget().await;
             let answered = match engine.turn.clone() {
                 // Only a write waits for the disk. Anything else is shorter than the trip to another thread.
                 None => engine.answer(&request),

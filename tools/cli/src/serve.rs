@@ -127,7 +127,11 @@ async fn announce(server: &Server, args: &Args) -> Result<()> {
     writeln!(text, "\n{}", args.whereabouts())?;
     // The command holds a credential, which has no place in the log of a server that others can reach.
     if args.listen.is_loopback() || std::io::stdout().is_terminal() {
-        writeln!(text, "\nTry it, as a demo user:\n{}", server.demo_command().await?)?;
+        match server.demo_command().await {
+            Ok(command) => writeln!(text, "\nTry it, as a demo user:\n{command}")?,
+            // A full disk can still be read.
+            Err(error) => writeln!(text, "\nThe store takes no writes: {error:#}")?,
+        }
     }
     files::print(&text)?;
     args.write_target.as_ref().map_or(Ok(()), |path| files::write_secret(path, &server.target_file()))
