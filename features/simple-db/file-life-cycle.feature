@@ -208,3 +208,21 @@ Feature: The life of a file
     When alice calls files/download on column "scan"
     Then the answer is 200
     And the link ${answer.url} serves "paper"
+
+  # By then the clean-up of the upload has run, and cannot stand in for the deletion.
+  @id:old-file
+  Scenario Outline: A file that was attached a day ago is deleted by <case>
+    Given the clock advances by 1 day
+    When alice calls files/download
+    Then the answer is 200
+    Given the answer's url is remembered as "link"
+    Then the link ${link} serves "old"
+    When the owner calls <call>
+    Then the answer is 200
+    And the link ${link} stops working
+
+    Examples:
+      | case              | call                                            |
+      | clearing it       | records/update with {"fields": {"photo": null}} |
+      | a record delete   | records/delete                                  |
+      | a database delete | apps/delete                                     |
