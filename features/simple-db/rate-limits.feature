@@ -112,3 +112,9 @@ Feature: Rate limits
     Then the answer is 429 rate_limited
     When the owner calls records/list with {}
     Then the answer is 200
+
+  @id:contended-calls-count-once
+  Scenario: Calls that race for one key count once each
+    Given the app is limited to 60 requests in 1 hour
+    When 60 times at once: alice calls records/create with {"key": "k${i // 6}"}
+    Then every answer is 200 or 409 key_exists
