@@ -4,7 +4,7 @@ services:
     build: .
     image: bythebook
     # File links name port 8703, so each port keeps its number.
-    ports: ["127.0.0.1:8700-8703:8700-8703"]
+    ports: ["127.0.0.1:8700-8704:8700-8704"]
     volumes: ["data:/data"]
     # The server gives running requests 10 seconds.
     stop_grace_period: 15s

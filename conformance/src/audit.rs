@@ -1,8 +1,11 @@
 //! Holds every answer against the spec, whatever the scenario expected of it.
 
+use std::ops::RangeInclusive;
+
 use bythebook_spec::{ErrorRow, Route};
 
 use crate::call::{Exchange, Form};
+use crate::http::NOT_MODIFIED;
 use crate::outcome::Failure;
 use crate::subject::Subject;
 
@@ -54,10 +57,13 @@ impl Subject {
         {
             return None;
         }
-        if answer.status == route.success_status() {
+        if self.success_statuses(route).contains(&answer.status) {
             return self.success_mismatch(route, exchange);
         }
         let Some(row) = self.row_of(route, exchange) else {
+            if !self.service.conventions().lists_every_status {
+                return self.unlisted_mismatch(route, exchange);
+            }
             let same_status: Vec<_> = self.rows(route, answer.status, None).iter().map(|row| describe(row)).collect();
             return Some(if same_status.is_empty() {
                 "a status that the manual lists for this route".into()
@@ -73,13 +79,40 @@ impl Subject {
                 .error_fault(code, answer.value())
                 .map(|fault| format!("the error envelope of `{code}`, but {fault}"));
         }
-        let heading = self.service.markdown_error_heading(row.status);
+        let heading = self.service.conventions().markdown_error_heading?(row.status);
         (answer.is_json() || !answer.text().contains(&heading)).then(|| format!("a Markdown page headed \"{heading}\""))
+    }
+
+    /// The stated one, and otherwise what the service's conventions allow.
+    pub fn success_statuses(&self, route: &Route) -> RangeInclusive<u16> {
+        let is_open = route.response.status.is_none() && !self.service.conventions().lists_every_status;
+        if is_open { 200..=299 } else { route.success_status()..=route.success_status() }
+    }
+
+    /// Where a manual leaves answers open, only those with a schema are known to have a body.
+    pub fn answers_json(&self, route: &Route) -> bool {
+        self.service.conventions().lists_every_status || self.contract.has_schema(route)
+    }
+
+    /// For an answer that is neither the route's success nor one of its errors.
+    fn unlisted_mismatch(&self, route: &Route, exchange: &Exchange) -> Option<String> {
+        let answer = &exchange.answer;
+        match answer.status {
+            200..300 => Some(format!("the success status {}", route.success_status())),
+            NOT_MODIFIED if exchange.call.header("If-None-Match").is_none() => {
+                Some("no 304 without If-None-Match".into())
+            }
+            500.. => Some("no server error".into()),
+            _ => {
+                self.errors(route).find(|row| row.code.is_some() && row.code.as_deref() == answer.code()).map(describe)
+            }
+        }
     }
 
     fn success_mismatch(&self, route: &Route, exchange: &Exchange) -> Option<String> {
         let answer = &exchange.answer;
         match exchange.call.form() {
+            Form::Json if !self.answers_json(route) => None,
             Form::Json if !answer.is_json() => Some("a JSON body".into()),
             Form::Json => self
                 .contract

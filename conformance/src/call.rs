@@ -41,6 +41,11 @@ pub struct Call {
     pub accept: Option<String>,
     pub content_type: Option<String>,
     pub body: Option<Bytes>,
+    pub query: BTreeMap<String, String>,
+    /// None holds a secret. An empty one is not sent.
+    pub headers: Vec<(String, String)>,
+    /// A part of the route's path, and what stands in its place.
+    pub alias: Option<(&'static str, String)>,
 }
 
 #[derive(Debug)]
@@ -69,6 +74,9 @@ impl Call {
             accept: Some(JSON.into()),
             content_type: None,
             body: None,
+            query: BTreeMap::new(),
+            headers: Vec::new(),
+            alias: None,
         }
     }
 
@@ -107,6 +115,21 @@ impl Call {
         self.body.as_ref().and_then(|body| serde_json::from_slice(body).ok()).unwrap_or_default()
     }
 
+    pub fn header(&self, name: &str) -> Option<&str> {
+        self.headers.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)).map(|(_, value)| value.as_str())
+    }
+
+    /// Leaves a header that the scenario has given as it is.
+    pub fn default_header(&mut self, name: &str, value: &str) {
+        if self.header(name).is_none() {
+            self.headers.push((name.into(), value.into()));
+        }
+    }
+
+    pub fn sent_headers(&self) -> impl Iterator<Item = &(String, String)> {
+        self.headers.iter().filter(|(_, value)| !value.is_empty())
+    }
+
     pub fn parameter(&self, name: &str) -> &str {
         self.place.get(name).map_or("", String::as_str)
     }
@@ -139,6 +162,9 @@ impl Exchange {
         let mut command = format!("curl -gi {method} {}", quoted(&self.url));
         for (header, variable) in &self.credential.variables {
             command += &format!(" -H {}\"${variable}\"", quoted(&format!("{header}: ")));
+        }
+        for (header, value) in call.sent_headers() {
+            command += &format!(" -H {}", quoted(&format!("{header}: {value}")));
         }
         // With no value, curl leaves out the header that it would add by itself.
         let content_type = call.body.as_ref().map(|_| call.content_type.as_deref().unwrap_or_default());

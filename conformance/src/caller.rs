@@ -40,6 +40,8 @@ pub enum Identity {
     Nobody,
     /// Sends the headers of the target file's `[probe]`.
     Client,
+    /// One that only the service's folder knows, by its phrase.
+    Own,
 }
 
 impl Caller {

@@ -79,8 +79,13 @@ impl Control {
 
     /// `caller` names the shell variables that stand for its headers.
     pub async fn credential(&self, request: Value, caller: &str) -> Result<Credential> {
-        let headers = self.read("credentials", Some(request.clone()), "headers", Value::is_object).await?;
-        let (url, token) = (quoted(&format!("{}/v1/credentials", self.url)), &self.token_variable);
+        self.credential_from("credentials", request, caller).await
+    }
+
+    /// The same for any call that answers with `headers`.
+    pub async fn credential_from(&self, path: &str, request: Value, caller: &str) -> Result<Credential> {
+        let headers = self.read(path, Some(request.clone()), "headers", Value::is_object).await?;
+        let (url, token) = (quoted(&format!("{}/v1/{path}", self.url)), &self.token_variable);
         let mint = format!(
             "curl -s {url} -H \"Authorization: Bearer ${token}\" -H 'Content-Type: application/json' -d {}",
             quoted(&request.to_string())
@@ -94,7 +99,7 @@ impl Control {
             value
                 .as_str()
                 .and_then(|value| credential.add(name, value, variable))
-                .ok_or_else(|| lacking("credentials", "headers"))?;
+                .ok_or_else(|| lacking(path, "headers"))?;
         }
         Ok(credential)
     }

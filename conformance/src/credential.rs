@@ -25,10 +25,17 @@ pub struct Credential {
 pub struct Secrets(RefCell<BTreeSet<String>>);
 
 impl Credential {
-    pub fn never_issued() -> Self {
-        let mut credential = Self { preamble: vec!["UNKNOWN='Bearer unknown'".into()], ..Self::default() };
-        credential.add("Authorization", "Bearer unknown", "UNKNOWN".into());
+    pub fn never_issued(header: &str, value: &str) -> Self {
+        let mut credential = Self { preamble: vec![format!("UNKNOWN={}", quoted(value))], ..Self::default() };
+        credential.add(header, value, "UNKNOWN".into());
         credential
+    }
+
+    pub fn joined(mut self, other: &Self) -> Self {
+        self.headers.extend(other.headers.clone());
+        self.preamble.extend(other.preamble.clone());
+        self.variables.extend(other.variables.clone());
+        self
     }
 
     /// `None` where the name or the value cannot be a header's.

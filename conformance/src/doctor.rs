@@ -17,13 +17,16 @@ struct Patient<'a> {
     service: &'a str,
     user: String,
     other: String,
+    /// Empty where no service has apps.
     app: String,
 }
 
 /// Without `thorough`, only what could mislead a scenario is probed.
 pub async fn examine(control: &Control, services: &[&str], thorough: bool) -> Findings {
     let note = |name: String, outcome: Result| (name, outcome.err().map(Stop::into_cause));
-    let patient = match Patient::admit(control).await {
+    let has_apps = |service: &str| crate::services::named(service).conventions().has_apps;
+    let with_apps = services.iter().copied().find(|service| has_apps(service));
+    let patient = match Patient::admit(control, with_apps.is_some() || services.is_empty()).await {
         Ok(patient) => patient,
         Err(stop) => return vec![note("users and apps".into(), Err(stop))],
     };
@@ -31,10 +34,10 @@ pub async fn examine(control: &Control, services: &[&str], thorough: bool) -> Fi
     for &service in services {
         findings.push(note(
             format!("credentials for {service}"),
-            Patient { service, ..patient.copy() }.credentials().await,
+            Patient { service, ..patient.copy() }.credentials(has_apps(service)).await,
         ));
     }
-    let patient = Patient { service: services.first().copied().unwrap_or_default(), ..patient };
+    let patient = Patient { service: with_apps.or(services.first().copied()).unwrap_or_default(), ..patient };
     // Any other call that is broken ends the run with its own error.
     for capability in
         control.capabilities().iter().filter(|name| thorough || ["groups", "clock"].contains(&name.as_str()))
@@ -58,16 +61,21 @@ fn require(holds: bool, rule: &str) -> Result {
 }
 
 impl<'a> Patient<'a> {
-    async fn admit(control: &'a Control) -> Result<Self> {
+    async fn admit(control: &'a Control, has_apps: bool) -> Result<Self> {
         let new_user = || control.create("users", json!({}), &["user_id", "handle"]);
         let (first, second) = (new_user().await?, new_user().await?);
         require(first[0] != second[0] && first[1] != second[1], "each new user needs an id and a handle of their own")?;
         let mut patient =
             Self { control, service: "", user: first[0].clone(), other: second[0].clone(), app: String::new() };
-        patient.app = patient.new_app("public").await?;
-        require(patient.app != patient.new_app("public").await?, "each new app needs an id of its own")?;
+        if has_apps {
+            patient.app = patient.new_app("public").await?;
+            require(patient.app != patient.new_app("public").await?, "each new app needs an id of its own")?;
+        }
         let is_id = |id: &String| uuid::Uuid::try_parse(id).is_ok_and(|parsed| parsed.to_string() == *id);
-        require(is_id(&patient.user) && is_id(&patient.app), "user and app ids are lowercase hyphenated UUIDs")?;
+        require(
+            is_id(&patient.user) && (!has_apps || is_id(&patient.app)),
+            "user and app ids are lowercase hyphenated UUIDs",
+        )?;
         Ok(patient)
     }
 
@@ -83,7 +91,7 @@ impl<'a> Patient<'a> {
             .remove(0))
     }
 
-    async fn credentials(&self) -> Result {
+    async fn credentials(&self, has_apps: bool) -> Result {
         let Self { user, other, app, .. } = self;
         let kinds = [
             (None, json!({"kind": "user", "user_id": user})),
@@ -95,9 +103,11 @@ impl<'a> Patient<'a> {
             (Some("malformed_identity"), json!({"kind": "malformed"})),
         ];
         let mut seen = Vec::new();
-        for (_, mut request) in
-            kinds.into_iter().filter(|(capability, _)| capability.is_none_or(|name| self.control.has(name)))
-        {
+        let is_offered = |(capability, request): &(Option<&str>, Value)| {
+            let is_plain_user = capability.is_none() && request.get("app_id").is_none();
+            is_plain_user || (has_apps && capability.is_none_or(|name| self.control.has(name)))
+        };
+        for (_, mut request) in kinds.into_iter().filter(is_offered) {
             request["service"] = self.service.into();
             let headers = self.control.credential(request, "").await?.headers;
             require(!seen.contains(&headers), "two different callers were given the same headers")?;
@@ -112,8 +122,10 @@ impl<'a> Patient<'a> {
         let account = async |body: Value| control.post(&format!("users/{user}/account"), body).await.map(drop);
         let post = async |path: String, body: Value| control.post(&path, body).await.map(drop);
         match name {
-            "groups" => self.groups().await,
             "clock" => self.clock().await,
+            "sites" => self.sites().await,
+            _ if app.is_empty() => return Ok(None),
+            "groups" => self.groups().await,
             "unregister" => post(format!("apps/{}/unregister", self.new_app("public").await?), json!({})).await,
             "traffic" => account(json!({"traffic": "ok"})).await,
             "file_limit" => account(json!({"max_file_bytes": null})).await,
@@ -159,6 +171,16 @@ impl<'a> Patient<'a> {
         self.control.post(&format!("groups/{group}/archive"), json!({})).await.map(drop)
     }
 
+    async fn sites(&self) -> Result {
+        let new_site = || self.control.create("sites", json!({"owner_id": self.user}), &["site", "owner_email"]);
+        let names = [new_site().await?.remove(0), new_site().await?.remove(0)];
+        require(names[0] != names[1], "each new site needs a name of its own")?;
+        for name in names {
+            self.control.post(&format!("sites/{name}/delete"), json!({})).await?;
+        }
+        Ok(())
+    }
+
     async fn clock(&self) -> Result {
         let advance = async |user: &str, ms: u64| {
             let now = self
@@ -181,8 +203,6 @@ impl<'a> Patient<'a> {
     async fn refusals(&self) -> Result {
         let mut cases = vec![
             ("a wrong token", false, "users", json!({}), 401),
-            ("a request with no `owner_id`", true, "apps", json!({}), 400),
-            ("an unknown `owner_id`", true, "apps", json!({"owner_id": UNKNOWN_ID}), 404),
             (
                 "an unknown `user_id`",
                 true,
@@ -191,7 +211,11 @@ impl<'a> Patient<'a> {
                 404,
             ),
         ];
-        if self.control.has("anonymous") {
+        if !self.app.is_empty() {
+            cases.push(("a request with no `owner_id`", true, "apps", json!({}), 400));
+            cases.push(("an unknown `owner_id`", true, "apps", json!({"owner_id": UNKNOWN_ID}), 404));
+        }
+        if !self.app.is_empty() && self.control.has("anonymous") {
             let request =
                 json!({"service": self.service, "kind": "anonymous", "app_id": self.new_app("private").await?});
             cases.push(("a visitor of a private app", true, "credentials", request, 404));

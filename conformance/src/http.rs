@@ -9,6 +9,8 @@ use serde_json::Value;
 
 use crate::Error;
 
+pub const NOT_MODIFIED: u16 = 304;
+
 /// Far above the largest answer that a scenario asks for.
 const MAX_ANSWER_BYTES: usize = 64 << 20;
 const CONNECT_PAUSES: [Duration; 2] = [Duration::from_millis(50), Duration::from_millis(300)];
@@ -147,12 +149,14 @@ fn root_cause(error: &dyn std::error::Error) -> String {
 }
 
 /// A text as a report shows it: short, on one line, and with no control character of the
-/// target's and no signature of a link.
+/// target's, no signature of a link and no key that it hands out.
 pub fn excerpt(text: &str) -> String {
     const SHOWN_CHARACTERS: usize = 700;
     static SIGNED: std::sync::LazyLock<regex::Regex> = crate::pattern!(r#"(https?:[^\s"?]+)\?[^\s"]+"#);
     let mut shown = String::new();
-    let unsigned = SIGNED.replace_all(text.trim(), "$1?…");
+    static KEY: std::sync::LazyLock<regex::Regex> = crate::pattern!(r#"("api_key"\s*:\s*")[^"]+"#);
+    let keyless = KEY.replace_all(text.trim(), "${1}…");
+    let unsigned = SIGNED.replace_all(&keyless, "$1?…");
     let mut characters = unsigned.chars();
     for character in characters.by_ref().take(SHOWN_CHARACTERS) {
         if character.is_control() { shown.extend(character.escape_default()) } else { shown.push(character) }
@@ -170,6 +174,7 @@ mod tests {
     #[test]
     fn an_excerpt_holds_no_escape_sequence_and_no_signature() {
         assert_eq!(excerpt("a\n\u{1b}[2J \"http://h/b?sig=1\""), "a\\n\\u{1b}[2J \"http://h/b?…\"");
+        assert_eq!(excerpt(r#"{"api_key": "hush"}"#), r#"{"api_key": "…"}"#);
         assert!(excerpt(&"é".repeat(800)).ends_with("é… (1600 bytes)"));
     }
 }

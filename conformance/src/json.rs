@@ -51,6 +51,17 @@ pub fn items(value: &Value) -> &[Value] {
     value.as_array().map_or(&[], Vec::as_slice)
 }
 
+/// A string without its quotes, and anything else as JSON.
+pub fn plain(value: &Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
+}
+
+/// The value and all that is inside it, for an answer whose shape a manual leaves open.
+pub fn parts(value: &Value) -> Vec<&Value> {
+    let inner = items(value).iter().chain(value.as_object().into_iter().flat_map(|object| object.values()));
+    [value].into_iter().chain(inner.flat_map(parts)).collect()
+}
+
 /// The text of a string, and none for anything else.
 pub fn text(value: &Value) -> &str {
     value.as_str().unwrap_or_default()

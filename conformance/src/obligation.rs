@@ -39,7 +39,7 @@ impl Subject {
             let purpose = || format!("{group}: {}", route.purpose);
             if has_conventions {
                 let response = if route.response.source.line == 0 { &route.source } else { &route.response.source };
-                for form in [Form::Json, Form::Markdown] {
+                for &form in self.service.conventions().forms() {
                     add(self.success_id(route, form), &group, response, purpose(), None);
                 }
             } else {
@@ -50,7 +50,8 @@ impl Subject {
             for row in &rows {
                 add(self.error_id(route, row), &group, &row.source, row_text(row), None);
             }
-            if let Some(row) = rows.iter().find(|row| has_conventions && row.status == NOT_FOUND) {
+            let is_uniform = has_conventions && self.service.has_uniform_404(self.route_name(route));
+            if let Some(row) = rows.iter().find(|row| is_uniform && row.status == NOT_FOUND) {
                 add(self.uniform_id(route), &group, &row.source, row_text(row), None);
             }
         }
@@ -87,7 +88,9 @@ impl Subject {
     }
 
     pub fn success_id(&self, route: &Route, form: Form) -> String {
-        self.route_id(route, &format!("{}:{form}", route.success_status()))
+        let statuses = self.success_statuses(route);
+        let status = if statuses.start() == statuses.end() { statuses.start().to_string() } else { "2xx".into() };
+        self.route_id(route, &format!("{status}:{form}"))
     }
 
     pub fn error_id(&self, route: &Route, row: &ErrorRow) -> String {

@@ -74,12 +74,13 @@ impl Subject {
             return Err(Error(format!("both {} and {} describe {name}", manual.path, second.path)));
         }
         let baseline = builtin.map_or_else(|| manual.spec.clone(), Builtin::spec);
+        let own_overlay = builtin.map(Builtin::overlay).or(options.overlay.clone()).unwrap_or_default();
+        let overlay = options.overlay.clone().unwrap_or_else(|| own_overlay.clone());
         let name_of = |route: &Route| {
-            let known = baseline.route(&route.signature()).map(|known| baseline.route_name(known));
-            (route.signature(), known.unwrap_or_else(|| manual.spec.route_name(route)))
+            let known = baseline.route(&route.signature()).map(|known| own_overlay.route_name(&baseline, known));
+            (route.signature(), known.unwrap_or_else(|| overlay.route_name(&manual.spec, route)))
         };
         let route_names = manual.spec.routes.iter().map(name_of).collect();
-        let overlay = options.overlay.clone().or(builtin.map(Builtin::overlay)).unwrap_or_default();
         let contract = Contract::new(manual.spec, &overlay);
         Ok(Self {
             service: services::named(name),

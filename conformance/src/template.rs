@@ -22,6 +22,12 @@ static ENVIRONMENT: LazyLock<Environment<'static>> = LazyLock::new(|| {
     environment.add_function("keys", |prefix: &str, count: usize, value: Value| {
         Value::from_iter((1..=count).map(|index| (format!("{prefix}{index}"), value.clone())))
     });
+    environment.add_function("sized", |bytes: usize| {
+        Value::from_iter([("text", "x".repeat(bytes.saturating_sub(r#"{"text":""}"#.len())))])
+    });
+    environment.add_function("parts", |value: Value| {
+        Value::from_serialize(crate::json::parts(&serde_json::to_value(value).unwrap_or_default()))
+    });
     environment.add_function("uuid", || uuid::Uuid::new_v4().to_string());
     environment.add_function("altered", altered);
     environment

@@ -2,9 +2,10 @@
 
 use include_dir::{Dir, include_dir};
 
-static FOLDERS: [(&str, Dir<'_>); 2] = [
+static FOLDERS: [(&str, Dir<'_>); 3] = [
     ("simple-db", include_dir!("$CARGO_MANIFEST_DIR/simple-db")),
     ("simple-env", include_dir!("$CARGO_MANIFEST_DIR/simple-env")),
+    ("simple-host", include_dir!("$CARGO_MANIFEST_DIR/simple-host")),
 ];
 
 /// The name and text of each feature file of a service.

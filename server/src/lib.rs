@@ -10,10 +10,12 @@ mod keys;
 mod listener;
 mod locks;
 mod memo;
+mod pilely;
 mod platform;
 mod server;
 mod simple_db;
 mod simple_env;
+mod simple_host;
 mod store;
 mod web;
 

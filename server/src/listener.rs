@@ -6,6 +6,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use axum::Router;
 use hyper::server::conn::http1;
+use hyper::service::{Service, service_fn};
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::server::graceful::GracefulShutdown;
 use hyper_util::service::TowerToHyperService;
@@ -20,8 +21,12 @@ const PATIENCE: Duration = Duration::from_secs(30);
 pub struct Ports {
     pub address: IpAddr,
     /// 0 for any.
-    pub next: u16,
+    pub first: u16,
 }
+
+/// The address that a request came from, as one of its extensions.
+#[derive(Clone, Copy)]
+pub struct Peer(pub IpAddr);
 
 pub struct Listener {
     pub url: String,
@@ -30,13 +35,10 @@ pub struct Listener {
 }
 
 impl Ports {
-    pub async fn listen(&mut self) -> Result<Listener> {
-        let socket = TcpListener::bind((self.address, self.next))
-            .await
-            .with_context(|| format!("cannot listen on port {}", self.next))?;
-        if self.next != 0 {
-            self.next = self.next.saturating_add(1);
-        }
+    pub async fn listen(&self, offset: u16) -> Result<Listener> {
+        let port = if self.first == 0 { 0 } else { self.first.saturating_add(offset) };
+        let socket =
+            TcpListener::bind((self.address, port)).await.with_context(|| format!("cannot listen on port {port}"))?;
         let mut reachable = socket.local_addr()?;
         if reachable.ip().is_unspecified() {
             reachable.set_ip(Ipv4Addr::LOCALHOST.into());
@@ -52,14 +54,18 @@ impl Listener {
         // With `half_close`, nothing is read while a handler works, so its time is not the client's.
         http.timer(TokioTimer::new()).header_read_timeout(self.patience).half_close(true);
         // axum's `accept` waits out errors such as too many open files.
-        while let Some((stream, _)) =
+        while let Some((stream, peer)) =
             stopping.run_until_cancelled(axum::serve::Listener::accept(&mut self.socket)).await
         {
             let _ = stream.set_nodelay(true);
             let mut stream = TimeoutStream::new(stream);
             stream.set_read_timeout(Some(self.patience));
             stream.set_write_timeout(Some(self.patience));
-            let service = TowerToHyperService::new(router.clone());
+            let routes = TowerToHyperService::new(router.clone());
+            let service = service_fn(move |mut request: hyper::Request<hyper::body::Incoming>| {
+                request.extensions_mut().insert(Peer(peer.ip()));
+                routes.call(request)
+            });
             tokio::spawn(connections.watch(http.serve_connection(TokioIo::new(Box::pin(stream)), service)));
         }
         drop(self.socket);
@@ -84,7 +90,7 @@ mod tests {
     const FOR_EVER: Duration = Duration::from_secs(30);
 
     async fn send(router: Router, start: &str) -> TcpStream {
-        let listener = Ports { address: Ipv4Addr::LOCALHOST.into(), next: 0 }.listen().await.unwrap();
+        let listener = Ports { address: Ipv4Addr::LOCALHOST.into(), first: 0 }.listen(0).await.unwrap();
         let mut client = TcpStream::connect(listener.socket.local_addr().unwrap()).await.unwrap();
         client.write_all(start.as_bytes()).await.unwrap();
         tokio::spawn(Listener { patience: SHORT, ..listener }.serve(router, CancellationToken::new()));

@@ -18,20 +18,24 @@ use crate::listener::{Listener, Ports};
 use crate::platform::{Caller, Platform, Scheduler};
 use crate::simple_db::SimpleDb;
 use crate::simple_env::SimpleEnv;
+use crate::simple_host::SimpleHost;
 use crate::store::Store;
-use crate::web::{self, Mounted};
+use crate::web::{self, Mounted, Service};
 use crate::{Config, control};
 
 /// How long a stop waits for the requests that are under way.
 const DRAIN_TIME: Duration = Duration::from_secs(10);
+
+// How far each port is from the first. A new service takes the next free one, so that none ever moves.
+const SERVICE_PORTS: [u16; 3] = [0, 1, 4];
+const CONTROL_PORT: u16 = 2;
+const BLOB_PORT: u16 = 3;
 
 pub struct Server {
     platform: Arc<Platform>,
     services: Vec<(&'static str, String)>,
     control_url: String,
     blob_url: Option<String>,
-    /// The first service's name, and a path that any person may call on it.
-    demo: (&'static str, &'static str),
     stopping: CancellationToken,
     tasks: TaskTracker,
     _home: Home,
@@ -45,25 +49,22 @@ impl Server {
         let store = Store::open(&config, home.database().as_deref()).await?;
         store.prepare(&keys.fingerprint()).await?;
 
-        let mut ports = Ports { address: config.address.unwrap_or(Ipv4Addr::LOCALHOST.into()), next: config.port };
-        let mut service_listeners = Vec::new();
-        for _ in Builtin::ALL {
-            service_listeners.push(ports.listen().await?);
-        }
-        let control_listener = ports.listen().await?;
+        let ports = Ports { address: config.address.unwrap_or(Ipv4Addr::LOCALHOST.into()), first: config.port };
+        let control_listener = ports.listen(CONTROL_PORT).await?;
         let (blobs, blob_host) = match &config.s3 {
             Some(s3) => (Blobs::in_bucket(s3).await?, None),
             None => {
-                let listener = ports.listen().await?;
+                let listener = ports.listen(BLOB_PORT).await?;
                 let (blobs, router) = Blobs::embedded(&home.files(), &listener.url, &keys)?;
                 (blobs, Some((listener, router)))
             }
         };
         let contracts: Vec<_> = Builtin::ALL.iter().map(|builtin| builtin.contract()).collect();
         let platform = Arc::new(Platform::new(store, keys, &contracts)?);
-        let mounted: [Mounted; 2] = [
+        let mounted: [Mounted; SERVICE_PORTS.len()] = [
             web::mount(&platform, &contracts, |contract| SimpleDb::new(&platform, blobs, contract))?,
             web::mount(&platform, &contracts, |contract| SimpleEnv::new(&platform, contract))?,
+            web::mount(&platform, &contracts, |contract| SimpleHost::new(&platform, contract))?,
         ];
         let scheduler = Arc::new(Scheduler::new(
             &platform,
@@ -75,19 +76,20 @@ impl Server {
             services: Vec::new(),
             control_url: control_listener.url.clone(),
             blob_url: blob_host.as_ref().map(|(listener, _)| listener.url.clone()),
-            demo: (mounted[0].name, mounted[0].demo_path),
             stopping: CancellationToken::new(),
             tasks: TaskTracker::new(),
             _home: home,
         };
-        for (service, listener) in mounted.into_iter().zip(service_listeners) {
+        let control = control::router(&platform, &scheduler, &mounted);
+        for (service, offset) in mounted.into_iter().zip(SERVICE_PORTS) {
+            let listener = ports.listen(offset).await?;
             server.services.push((service.name, listener.url.clone()));
             server.serve(listener, service.router);
         }
         if let Some((listener, router)) = blob_host {
             server.serve(listener, router);
         }
-        server.serve(control_listener, control::router(&platform, &scheduler));
+        server.serve(control_listener, control);
         server.tasks.spawn(server.stopping.clone().run_until_cancelled_owned(scheduler.run()));
         Ok(server)
     }
@@ -118,7 +120,7 @@ impl Server {
     /// Makes a user, and returns a curl command that calls the first service as them.
     pub async fn demo_command(&self) -> Result<String> {
         let account = self.platform.create_account().await?;
-        let (service, path) = self.demo;
+        let (service, path) = (SimpleDb::NAME, SimpleDb::DEMO_PATH);
         let token = self.platform.keys.token(service, Some(&Caller::person(&account, None)));
         Ok(format!("curl -X POST {}{path} -H 'Authorization: Bearer {token}'", self.services[0].1))
     }

@@ -106,8 +106,9 @@ impl Contract {
 
     fn example_fault(&self, route: &Route, example: &Example) -> Option<String> {
         let body = example.json.as_ref()?;
+        let mut rows = route.errors.iter().chain(&self.spec.errors);
         match body["code"].as_str() {
-            Some(code) if body["ok"] == false => {
+            Some(code) if rows.any(|row| row.code.as_deref() == Some(code)) => {
                 first_fault(self.error.iter().chain(self.errors.get(code)), body, is_placeholder)
             }
             _ => first_fault(self.answers.get(&route.signature()), body, is_placeholder),
@@ -176,6 +177,14 @@ mod tests {
     fn entries_that_match_nothing_are_problems() {
         let overlay = json!({"answers": {"gone": {}}, "errors": {"gone": {}}, "limits": {"x": {"limit": "body", "take": "time", "nth": 1}}});
         assert_eq!(contract(overlay, json!({})).problems().len(), 3);
+    }
+
+    #[test]
+    fn a_given_name_finds_its_route_and_has_to_have_one() {
+        let named = |signature| json!({"names": {"fetch": signature}, "answers": {"fetch": {}}});
+        let found = contract(named("POST /things/{id}/get"), json!({}));
+        assert!(found.problems().is_empty() && found.has_schema(&found.spec().routes[0]));
+        assert_eq!(contract(named("GET /things/{id}/get"), json!({})).problems().len(), 2);
     }
 
     #[test]

@@ -40,13 +40,15 @@ impl Schemas {
         let mut schemas = Self {
             definitions: overlay.definitions.clone(),
             parameters: overlay.parameters.clone(),
-            requests: by_signature(spec, &overlay.requests, problems),
-            answers: by_signature(spec, &overlay.answers, problems),
+            requests: by_signature(spec, overlay, &overlay.requests, problems),
+            answers: by_signature(spec, overlay, &overlay.answers, problems),
             error: overlay.error.clone(),
             errors: overlay.errors.clone(),
             text_forms: overlay.text_forms.clone(),
         };
         schemas.drop_unmatched(spec, problems);
+        let idle_names = overlay.names.keys().filter(|name| overlay.route(spec, name).is_none());
+        problems.extend(idle_names.map(|name| format!("the overlay gives the name `{name}` to no route of the spec")));
         let all = (schemas.definitions.values_mut())
             .chain(schemas.parameters.values_mut())
             .chain(schemas.requests.values_mut().map(|body| &mut body.schema))
@@ -106,10 +108,15 @@ pub(crate) fn limit_values(spec: &Spec, overlay: &Overlay, problems: &mut Vec<St
     values
 }
 
-fn by_signature<T: Clone>(spec: &Spec, named: &BTreeMap<String, T>, problems: &mut Vec<String>) -> BTreeMap<String, T> {
+fn by_signature<T: Clone>(
+    spec: &Spec,
+    overlay: &Overlay,
+    named: &BTreeMap<String, T>,
+    problems: &mut Vec<String>,
+) -> BTreeMap<String, T> {
     let mut found = BTreeMap::new();
     for (name, entry) in named {
-        match spec.route(name) {
+        match overlay.route(spec, name) {
             Some(route) => {
                 found.insert(route.signature(), entry.clone());
             }

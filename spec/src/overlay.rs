@@ -7,6 +7,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use crate::selector::Selector;
+use crate::{Route, Spec};
 
 /// Additions to a spec. An overlay restates no status, limit value or recipe.
 ///
@@ -15,6 +16,9 @@ use crate::selector::Selector;
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Overlay {
+    /// Short names for routes that the ends of their paths do not tell apart, each with its `METHOD /path`.
+    #[serde(default)]
+    pub(crate) names: BTreeMap<String, String>,
     /// Schemas that the others refer to as `#/$defs/NAME`.
     #[serde(default, rename = "$defs")]
     pub(crate) definitions: Map<String, Value>,
@@ -39,6 +43,18 @@ pub struct Overlay {
     /// A name for each value that the server or a scenario takes from the limits table.
     #[serde(default)]
     pub(crate) limits: BTreeMap<String, Selector>,
+}
+
+impl Overlay {
+    /// The name that this overlay gives a route of `spec`, or else [`Spec::route_name`].
+    pub fn route_name(&self, spec: &Spec, route: &Route) -> String {
+        let given = self.names.iter().find(|(_, signature)| **signature == route.signature());
+        given.map_or_else(|| spec.route_name(route), |(name, _)| name.clone())
+    }
+
+    pub(crate) fn route<'a>(&self, spec: &'a Spec, name: &str) -> Option<&'a Route> {
+        spec.route(self.names.get(name).map_or(name, String::as_str))
+    }
 }
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]

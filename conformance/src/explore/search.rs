@@ -37,14 +37,17 @@ pub async fn search(
     seed: u64,
     duration: Duration,
 ) -> Result<Exploration, Error> {
+    let modelled: Vec<_> = subjects.iter().filter_map(|subject| Some((subject, subject.service.terrain()?))).collect();
+    if modelled.is_empty() {
+        let names: Vec<&str> = subjects.iter().map(|subject| subject.name()).collect();
+        return Err(Error(format!("there is no model of {}", names.join(" or "))));
+    }
     let mut exploration = Exploration { seed, episodes: 0, reach: Reach::default(), finding: None };
     // Ready-made credentials take one scenario at a time, at a modest rate.
     let batch = if session.target.ready_made.is_some() { 1 } else { BATCH };
     let start = Instant::now();
     for first in (1..).step_by(batch as usize) {
-        for subject in subjects {
-            let terrain =
-                subject.service.terrain().ok_or_else(|| Error(format!("there is no model of {}", subject.name())))?;
+        for &(subject, terrain) in &modelled {
             exploration.run(&Trials { session, subject, terrain }, first..first + batch).await?;
             if exploration.finding.is_some() {
                 return Ok(exploration);

@@ -7,7 +7,7 @@ use bythebook_spec::slug;
 use cucumber::then;
 use serde_json::Value;
 
-use super::{Data, Disorder, Paging, Service, Thing};
+use super::{Conventions, Data, Disorder, Paging, Service, Thing};
 use crate::call::{Call, Exchange, Place};
 use crate::gherkin_text::FeatureText;
 use crate::outcome::{Failure, Result, Skip, Stop};
@@ -28,6 +28,10 @@ impl Service for AnyReadme {
         false
     }
 
+    fn conventions(&self) -> &'static Conventions {
+        &Conventions::PLAIN_JSON
+    }
+
     fn people_call_through_the_app(&self) -> bool {
         false
     }
@@ -46,10 +50,6 @@ impl Service for AnyReadme {
 
     fn paging(&self, _: &str) -> Option<Paging> {
         None
-    }
-
-    fn may_always_be_json(&self, _: u16) -> bool {
-        true
     }
 
     fn generated_features(&self, subject: &Subject) -> Vec<FeatureText> {

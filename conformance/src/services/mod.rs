@@ -1,22 +1,29 @@
 //! What the shared suite asks of each service's folder.
 
 mod any_readme;
+mod pilely;
 mod refusals;
 mod simple_db;
 mod simple_env;
+mod simple_host;
 
 use std::any::Any;
 use std::collections::HashSet;
+use std::rc::Rc;
 
+use futures::future::LocalBoxFuture;
 use serde_json::Value;
 
-use crate::call::{Call, Exchange, Place};
+use crate::call::{Call, Exchange, Form, Place};
+use crate::credential::Credential;
 use crate::explore::Terrain;
 use crate::gherkin_text::FeatureText;
 use crate::history::Register;
+use crate::outcome::Result;
+use crate::stage::Stage;
 use crate::subject::Subject;
 
-pub static ALL: [&dyn Service; 2] = [&simple_db::SimpleDb, &simple_env::SimpleEnv];
+pub static ALL: [&dyn Service; 3] = [&simple_db::SimpleDb, &simple_env::SimpleEnv, &simple_host::SimpleHost];
 
 pub fn named(name: &str) -> &'static dyn Service {
     ALL.into_iter().find(|service| service.name() == name).unwrap_or(&any_readme::AnyReadme)
@@ -26,9 +33,26 @@ pub fn named(name: &str) -> &'static dyn Service {
 pub trait Service: Sync {
     fn name(&self) -> &'static str;
 
-    /// Whether its answers come in two forms, with a known envelope and a uniform 404.
+    /// False for a service that the suite knows only from its README.
     fn has_conventions(&self) -> bool {
         true
+    }
+
+    fn conventions(&self) -> &'static Conventions;
+
+    /// Whether the route's 404 has to equal that for a thing which does not exist.
+    fn has_uniform_404(&self, _route: &str) -> bool {
+        true
+    }
+
+    /// Whether a redirect is an answer of this route, and not a sign of a wrong address.
+    fn may_redirect(&self, _route: &str) -> bool {
+        false
+    }
+
+    /// For a service whose callers are not the platform's people, apps and agents.
+    fn own_callers(&self) -> Option<OwnCallers> {
+        None
     }
 
     /// A route that answers the owner 404 for an app in which nothing is stored.
@@ -69,10 +93,8 @@ pub trait Service: Sync {
     fn paging(&self, route: &str) -> Option<Paging>;
 
     /// Whether an error may come as JSON to a caller who did not ask for it.
-    fn may_always_be_json(&self, status: u16) -> bool;
-
-    fn markdown_error_heading(&self, status: u16) -> String {
-        format!("Request failed ({status})")
+    fn may_always_be_json(&self, _status: u16) -> bool {
+        true
     }
 
     fn generated_features(&self, subject: &Subject) -> Vec<FeatureText>;
@@ -103,6 +125,29 @@ pub trait Data: Any {
 
     /// The calls that delete it all.
     fn leftovers(&self, unregistered_apps: &HashSet<String>) -> Vec<Call>;
+}
+
+/// What holds for all routes of a service.
+pub struct Conventions {
+    /// The heading of an error's page, where answers also come in Markdown.
+    pub markdown_error_heading: Option<fn(u16) -> String>,
+    /// Otherwise a success with no stated status may have any, and a refusal may be one that no table lists.
+    pub lists_every_status: bool,
+    pub has_apps: bool,
+}
+
+impl Conventions {
+    const PLAIN_JSON: Self = Self { markdown_error_heading: None, lists_every_status: false, has_apps: false };
+
+    pub fn forms(&self) -> &'static [Form] {
+        if self.markdown_error_heading.is_some() { &[Form::Json, Form::Markdown] } else { &[Form::Json] }
+    }
+}
+
+pub struct OwnCallers {
+    pub is_caller: fn(&str) -> bool,
+    /// Adds to a call what its caller sends beside a credential, and returns the credential.
+    pub outfit: for<'a> fn(&'a mut Stage, &'a mut Call) -> LocalBoxFuture<'a, Result<Rc<Credential>>>,
 }
 
 pub struct Thing {
@@ -137,7 +182,7 @@ pub struct Paging {
     pub items: &'static str,
     /// The key that tells items apart.
     pub id: &'static str,
-    /// The request fields that ask for the page after this one.
+    /// The request fields that ask for the page after this one. A GET has them in its query.
     pub resume: fn(&Value) -> Option<Value>,
 }
 

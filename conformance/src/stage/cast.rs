@@ -114,10 +114,14 @@ impl Stage {
     }
 
     pub fn caller(&self, phrase: &str) -> Result<Caller> {
-        Caller::parse(phrase, self.subject.service.people_call_through_the_app())
+        match self.subject.service.own_callers() {
+            Some(own) if (own.is_caller)(phrase) => Ok(Caller { phrase: phrase.into(), identity: Identity::Own }),
+            Some(_) => Err(Stop::trouble(format!("`{phrase}` names no caller of {}", self.subject.name()))),
+            None => Caller::parse(phrase, self.subject.service.people_call_through_the_app()),
+        }
     }
 
-    pub(super) async fn credential(&mut self, caller: &Caller) -> Result<Rc<Credential>> {
+    pub async fn credential(&mut self, caller: &Caller) -> Result<Rc<Credential>> {
         if !self.cast.credentials.contains_key(&caller.phrase) {
             let credential = self.new_credential(caller).await?;
             self.session.secrets.keep(credential.secrets());
@@ -129,8 +133,8 @@ impl Stage {
     async fn new_credential(&mut self, caller: &Caller) -> Result<Credential> {
         let (session, service) = (Rc::clone(&self.session), self.subject.service);
         let (kind, capability, person, app) = match &caller.identity {
-            Identity::Nobody => return Ok(Credential::default()),
-            Identity::UnknownToken => return Ok(Credential::never_issued()),
+            Identity::Nobody | Identity::Own => return Ok(Credential::default()),
+            Identity::UnknownToken => return Ok(Credential::never_issued("Authorization", "Bearer unknown")),
             Identity::Client => return session.target.probe.headers.credential().map_err(Stop::Trouble),
             Identity::Malformed => ("malformed", Some("malformed_identity"), None, None),
             Identity::Person { name, through } => ("user", None, Some(name), through.as_ref()),

@@ -15,8 +15,11 @@ static CALL: LazyLock<Regex> = crate::pattern!(concat!(
     r"(?: by (?<method>[A-Z]+))?",
     r#"(?:(?<markdown> in Markdown)| accepting "(?<accept>[^"]*)")?"#,
     r#"(?:(?<untyped> without a content type)| as "(?<content_type>[^"]*)")?"#,
+    r#"(?<headers>(?: sending "(?:[^"\\]|\\.)*")*)"#,
     r"(?: with(?: (?<body>.*))?)?$",
 ));
+
+static HEADER: LazyLock<Regex> = crate::pattern!(r#""([\w-]+): ?((?:[^"\\]|\\.)*)""#);
 
 impl Stage {
     /// A doc string under the step is the body.
@@ -24,7 +27,15 @@ impl Stage {
         let parts = CALL.captures(phrase).ok_or_else(|| Stop::trouble(format!("`{phrase}` is not a call")))?;
         let part = |name| parts.name(name).map(|found| found.as_str());
         let caller = self.render(&parts["caller"]).await?;
-        let mut call = Call::new(self.caller(&caller)?, &parts["route"]);
+        let route = &parts["route"];
+        let (route, query) = route.split_once('?').filter(|_| !route.starts_with('/')).unwrap_or((route, ""));
+        let mut call = Call::new(self.caller(&caller)?, route);
+        for (name, value) in query.split('&').filter_map(|pair| pair.split_once('=')) {
+            call.query.insert(name.into(), self.render_quoted(value).await?);
+        }
+        for header in HEADER.captures_iter(&parts["headers"]) {
+            call.default_header(&header[1], &self.render_quoted(&header[2]).await?);
+        }
         if let Some(place) = part("place") {
             call.place = self.place_named(place).await?;
         }

@@ -36,7 +36,8 @@ impl Stage {
     /// Later steps build on the answer, so it also has to have the documented shape.
     pub fn require_success(&self, exchange: &Exchange) -> Result {
         Expected::success().judge(&self.subject, exchange).map_err(Stop::in_set_up)?;
-        let usable = exchange.call.form() == crate::call::Form::Markdown || exchange.answer.json.is_some();
+        let is_open = self.subject.route_of(exchange).is_some_and(|route| !self.subject.answers_json(route));
+        let usable = is_open || exchange.call.form() == crate::call::Form::Markdown || exchange.answer.json.is_some();
         if usable { Ok(()) } else { Err(self.fail(exchange, "a JSON body").in_set_up()) }
     }
 
@@ -54,8 +55,11 @@ impl Stage {
         let answered: Vec<_> =
             stream::iter(prepared).map(|(exchange, request)| answer(exchange, request)).buffered(width).collect().await;
         let exchanges: Vec<Rc<Exchange>> = answered.iter().flatten().cloned().collect();
-        let is_redirect =
-            |exchange: &&Rc<Exchange>| exchange.signature.is_some() && (300..400).contains(&exchange.answer.status);
+        let is_redirect = |exchange: &&Rc<Exchange>| {
+            let status = exchange.answer.status;
+            let is_expected = status == http::NOT_MODIFIED || self.subject.service.may_redirect(&exchange.call.route);
+            exchange.signature.is_some() && (300..400).contains(&status) && !is_expected
+        };
         if let Some(moved) = exchanges.iter().find(is_redirect).filter(|_| self.subject.service.has_conventions()) {
             let location = moved.answer.headers.get(LOCATION).and_then(|value| value.to_str().ok()).unwrap_or_default();
             return Err(Stop::trouble(format!(
@@ -86,13 +90,20 @@ impl Stage {
 
     async fn prepare(&mut self, mut call: Call) -> Result<(Exchange, RequestBuilder)> {
         let subject = Rc::clone(&self.subject);
-        let (method, path, signature) = if call.route.starts_with('/') {
+        let own_credential = match subject.service.own_callers() {
+            Some(callers) => Some((callers.outfit)(self, &mut call).await?),
+            None => None,
+        };
+        let (method, mut path, signature) = if call.route.starts_with('/') {
             (call.method.clone().unwrap_or_else(|| "POST".into()), self.render(&call.route).await?, None)
         } else {
             let route =
                 subject.route(&call.route).ok_or_else(|| Stop::not_in_spec(format!("route `{}`", call.route)))?;
             call.route = subject.route_name(route).into();
-            let mut path = route.path.clone();
+            let mut path = call
+                .alias
+                .as_ref()
+                .map_or_else(|| route.path.clone(), |(part, alias)| route.path.replacen(part, alias, 1));
             for name in route.parameters() {
                 let value = self.parameter(&call, name).await?;
                 path = path.replace(&format!("{{{name}}}"), &value);
@@ -105,12 +116,22 @@ impl Stage {
         let verb =
             Method::from_bytes(method.as_bytes()).map_err(|_| Stop::trouble(format!("{method} is no HTTP method")))?;
         self.require_leave(&call, &method)?;
-        let (url, credential) = (format!("{}{path}", subject.address), self.credential(&call.caller).await?);
+        if !call.query.is_empty() {
+            path += &format!("?{}", form_urlencoded::Serializer::new(String::new()).extend_pairs(&call.query).finish());
+        }
+        let credential = match own_credential {
+            Some(credential) => credential,
+            None => self.credential(&call.caller).await?,
+        };
+        let url = format!("{}{path}", subject.address);
         let mut request = self.session.client.request(verb, &url).headers(credential.headers.clone());
         for (name, value) in [(ACCEPT, &call.accept), (CONTENT_TYPE, &call.content_type)] {
             if let Some(value) = value {
                 request = request.header(name, value);
             }
+        }
+        for (name, value) in call.sent_headers() {
+            request = request.header(name, value);
         }
         if let Some(body) = &call.body {
             request = request.body(body.clone());

@@ -54,9 +54,15 @@ impl Stage {
             if walk.pages.len() == MAX_PAGES {
                 return Err(self.fail(&page, format!("a last page within {MAX_PAGES}")));
             }
+            call = page.call.clone();
+            if page.method == "GET" {
+                let fields = resume.as_object().into_iter().flatten();
+                call.query.extend(fields.map(|(name, value)| (name.clone(), crate::json::plain(value))));
+                continue;
+            }
             let mut body = Some(first.sent()).filter(Value::is_object).unwrap_or_else(|| json!({}));
             crate::json::merge(&mut body, &resume);
-            call = page.call.clone().with(&body);
+            call = call.with(&body);
         }
     }
 

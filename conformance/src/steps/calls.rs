@@ -40,7 +40,7 @@ async fn walks(world: &mut World, step: &Step) -> Result {
     Ok(())
 }
 
-#[then(regex = r"^the answer is (\d{3}(?: \w+)*)$")]
+#[then(regex = r"^the answer is (\d(?:\d\d|xx)(?: \w+)*)$")]
 async fn answer_is(world: &mut World, expected: String) -> Result {
     let expected = Expected::parse(&expected)?;
     let outcome = world.verify(Lag::Status, async |stage, exchange| stage.assert(&exchange, &expected)).await;
@@ -59,14 +59,14 @@ async fn answer_is_empty(world: &mut World) -> Result {
 }
 
 /// For what the manual lets a service either refuse or do faithfully.
-#[then(regex = r"^the answer is (\d{3}(?: \w+)*), or else has (.+)$")]
+#[then(regex = r"^the answer is (\d(?:\d\d|xx)(?: \w+)*), or else has (.+)$")]
 async fn answer_is_or_has(world: &mut World, refusal: String, pattern: String) -> Result {
     let exchange = world.last()?;
-    world.assert(&exchange, &Expected::parse(&format!("{refusal} or 200"))?)?;
+    world.assert(&exchange, &Expected::parse(&format!("{refusal} or 2xx"))?)?;
     if exchange.answer.is_success() { has(world, &pattern).await } else { Ok(()) }
 }
 
-#[then(regex = r"^the answer has(?: (\{.*|\[.*))?$")]
+#[then(regex = r"^the answer has(?: (\$?\{.*|\[.*))?$")]
 async fn answer_has(world: &mut World, step: &Step, pattern: String) -> Result {
     has(world, step.docstring().unwrap_or(&pattern)).await
 }

@@ -38,7 +38,20 @@ async fn many_times(world: &mut World, times: String, phrase: String) -> Result 
     world.must_all(calls).await
 }
 
-#[then(regex = r"^every answer is (\d{3}(?: \w+)*)$")]
+/// For a limit whose number the manual does not give.
+#[when(regex = r"^until it is refused, at most (\S+) times: (.+)$")]
+async fn until_refused(world: &mut World, times: String, phrase: String) -> Result {
+    for call in world.numbered_calls(&times, &phrase).await? {
+        let exchange = world.send(call).await?;
+        world.set_last(&exchange);
+        if !exchange.answer.is_success() {
+            break;
+        }
+    }
+    Ok(())
+}
+
+#[then(regex = r"^every answer is (\d(?:\d\d|xx)(?: \w+)*)$")]
 async fn every_answer(world: &mut World, expected: String) -> Result {
     let batch = batch(world)?;
     assert_each(world, &batch, &Expected::parse(&expected)?)
@@ -46,7 +59,7 @@ async fn every_answer(world: &mut World, expected: String) -> Result {
 
 /// The first of the counted answers becomes "the answer".
 #[then(
-    regex = r"^(exactly|at least|at most) (\S+) answers? (?:is|are) (\d{3}(?: \w+)*?) and the rest are (\d{3}(?: \w+)*)$"
+    regex = r"^(exactly|at least|at most) (\S+) answers? (?:is|are) (\d(?:\d\d|xx)(?: \w+)*?) and the rest are (\d(?:\d\d|xx)(?: \w+)*)$"
 )]
 async fn some_answers(world: &mut World, bound: String, count: String, counted: String, rest: String) -> Result {
     let wanted = world.render_number(&count).await? as usize;

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use cucumber::then;
 
-use crate::call::{Call, Exchange, Form};
+use crate::call::{Call, Exchange};
 use crate::caller::Caller;
 use crate::expect::Expected;
 use crate::outcome::{Failure, Result, Stop};
@@ -35,7 +35,7 @@ async fn compare_in_both_forms(stage: &mut Stage, refused: Rc<Exchange>) -> Resu
         subject.service.things().iter().filter(|thing| refused.call.place.contains_key(thing.parameter)).collect();
     let missing = |call: &Call, thing: &Thing| call.clone().on(thing.parameter, &(thing.unknown)());
     stage.assert(&refused, &Expected::status(404))?;
-    for form in [Form::Json, Form::Markdown] {
+    for &form in subject.service.conventions().forms() {
         let call = refused.call.clone().in_form(form);
         let own = if form == refused.call.form() { Rc::clone(&refused) } else { stage.send(call.clone()).await? };
         let key = (call.route.clone(), form);

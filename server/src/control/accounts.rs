@@ -10,6 +10,7 @@ use serde_json::json;
 use super::{Answer, Control, Id, Input, done, id};
 use crate::error::{Error, require};
 use crate::platform::{AccessMode, Caller, DAY_MS, Fault};
+use crate::web::Credential;
 
 /// Keeps every time within the years that have a four-digit date.
 const MAX_CLOCK_OFFSET_MS: u64 = 5_000 * 365 * DAY_MS;
@@ -76,7 +77,7 @@ pub async fn create(State(control): State<Control>, _: Input<Nothing>) -> Answer
 }
 
 pub async fn credential(State(control): State<Control>, Input(request): Input<CredentialRequest>) -> Answer {
-    control.require_service(&request.service)?;
+    let Credential { header, prefix } = control.require_service(&request.service)?;
     let platform = &control.platform;
     let needed = |given: &Option<String>, name: &str| {
         id(given.as_deref().ok_or_else(|| Error::bad_request(format!("this kind needs `{name}`")))?)
@@ -98,7 +99,7 @@ pub async fn credential(State(control): State<Control>, Input(request): Input<Cr
         Kind::Malformed => None,
     };
     let token = platform.keys.token(&request.service, caller.as_ref());
-    Ok(Json(json!({"headers": {"Authorization": format!("Bearer {token}")}})))
+    Ok(Json(json!({"headers": {header: format!("{prefix}{token}")}})))
 }
 
 pub async fn change(State(control): State<Control>, Id(user): Id, Input(changes): Input<Changes>) -> Answer {

@@ -4,6 +4,7 @@ mod accounts;
 mod apps;
 mod groups;
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use axum::extract::{FromRequest, FromRequestParts, Path, Request, State};
@@ -18,8 +19,9 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use uuid::Uuid;
 
-use crate::error::{Error, Result, require};
+use crate::error::{Error, Result};
 use crate::platform::{Platform, Scheduler, parse_id};
+use crate::web::{Credential, Mounted};
 
 const CAPABILITIES: [&str; 14] = [
     "agent",
@@ -42,14 +44,18 @@ const CAPABILITIES: [&str; 14] = [
 struct Control {
     platform: Arc<Platform>,
     scheduler: Arc<Scheduler>,
+    credentials: Arc<HashMap<&'static str, Credential>>,
 }
 
-type Answer = std::result::Result<Json<Value>, Failure>;
+pub type Answer = std::result::Result<Json<Value>, Failure>;
 
-pub fn router(platform: &Arc<Platform>, scheduler: &Arc<Scheduler>) -> Router {
-    let control = Control { platform: Arc::clone(platform), scheduler: Arc::clone(scheduler) };
-    Router::new()
-        .route("/v1/capabilities", get(async || Json(json!({"capabilities": CAPABILITIES}))))
+pub fn router(platform: &Arc<Platform>, scheduler: &Arc<Scheduler>, services: &[Mounted]) -> Router {
+    let credentials = Arc::new(services.iter().map(|service| (service.name, service.credential)).collect());
+    let control = Control { platform: Arc::clone(platform), scheduler: Arc::clone(scheduler), credentials };
+    let capabilities: Vec<&str> =
+        CAPABILITIES.iter().chain(services.iter().flat_map(|service| service.capabilities)).copied().collect();
+    let shared = Router::new()
+        .route("/v1/capabilities", get(async move || Json(json!({"capabilities": capabilities}))))
         .route("/v1/credentials", post(accounts::credential))
         .route("/v1/users", post(accounts::create))
         .route("/v1/users/{id}/account", post(accounts::change))
@@ -65,10 +71,11 @@ pub fn router(platform: &Arc<Platform>, scheduler: &Arc<Scheduler>) -> Router {
         .route("/v1/groups/{id}/members/add", post(groups::add_member))
         .route("/v1/groups/{id}/members/remove", post(groups::remove_member))
         .route("/v1/groups/{id}/archive", post(groups::archive))
+        .with_state(control.clone());
+    (services.iter().fold(shared, |all, service| all.merge(service.control.clone())))
         .fallback(async || refusal(StatusCode::NOT_FOUND, "no such call"))
         .method_not_allowed_fallback(async || refusal(StatusCode::NOT_FOUND, "no such call"))
-        .layer(axum::middleware::from_fn_with_state(control.clone(), authenticate))
-        .with_state(control)
+        .layer(axum::middleware::from_fn_with_state(control, authenticate))
 }
 
 async fn authenticate(State(control): State<Control>, request: Request, next: Next) -> Response {
@@ -80,17 +87,20 @@ async fn authenticate(State(control): State<Control>, request: Request, next: Ne
 }
 
 impl Control {
-    fn require_service(&self, name: &str) -> Result {
-        require(self.scheduler.knows(name), || "`service` names no service of this server".into())
+    fn require_service(&self, name: &str) -> Result<Credential> {
+        self.credentials
+            .get(name)
+            .copied()
+            .ok_or_else(|| Error::bad_request("`service` names no service of this server"))
     }
 }
 
-fn done() -> Answer {
+pub fn done() -> Answer {
     Ok(Json(json!({})))
 }
 
 /// An id of another shape is as unknown as any other.
-fn id(text: &str) -> Result<Uuid> {
+pub fn id(text: &str) -> Result<Uuid> {
     parse_id(text).ok_or(Error::NotFound)
 }
 
@@ -107,20 +117,19 @@ impl FromRequestParts<Control> for Id {
 }
 
 /// A JSON object. No body at all is `{}`.
-struct Input<T>(T);
+pub struct Input<T>(pub T);
 
-impl<T: DeserializeOwned> FromRequest<Control> for Input<T> {
+impl<T: DeserializeOwned, S: Send + Sync> FromRequest<S> for Input<T> {
     type Rejection = Failure;
 
-    async fn from_request(request: Request, control: &Control) -> std::result::Result<Self, Failure> {
-        let body =
-            Bytes::from_request(request, control).await.map_err(|error| Error::bad_request(error.body_text()))?;
+    async fn from_request(request: Request, state: &S) -> std::result::Result<Self, Failure> {
+        let body = Bytes::from_request(request, state).await.map_err(|error| Error::bad_request(error.body_text()))?;
         let object = serde_json::from_slice(if body.is_empty() { b"{}" } else { &body }).map(Value::Object);
         Ok(Self(object.and_then(serde_json::from_value).map_err(|error| Error::bad_request(error.to_string()))?))
     }
 }
 
-struct Failure(Error);
+pub struct Failure(Error);
 
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {

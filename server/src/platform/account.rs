@@ -10,10 +10,15 @@ use super::{Platform, real_now_ms};
 use crate::error::{Error, Result};
 use crate::store::{Batch, Key, Stored, Write};
 
+const HANDLE_DIGITS: usize = 12;
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Settings {
     pub id: Uuid,
     pub handle: String,
+    /// Only an account that was made by signing in has one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub email: Option<String>,
     pub traffic_exhausted: bool,
     pub allowance_bytes: Option<u64>,
     pub max_file_bytes: Option<u64>,
@@ -56,6 +61,16 @@ impl Account {
 }
 
 impl Settings {
+    /// Whether a handle has the form of those that [`Platform::create_account`] gives.
+    pub fn is_made_up_handle(handle: &str) -> bool {
+        handle.strip_prefix("user").is_some_and(|rest| rest.len() == HANDLE_DIGITS)
+    }
+
+    /// The write that makes this account.
+    pub fn create(&self) -> Result<Write> {
+        Write::put(settings_key(self.id), self)
+    }
+
     pub fn now_ms(&self) -> u64 {
         real_now_ms() + self.clock_offset_ms
     }
@@ -81,9 +96,12 @@ impl Deref for Account {
 impl Platform {
     pub async fn create_account(&self) -> Result<Settings> {
         let id = Uuid::new_v4();
-        let settings =
-            Settings { id, handle: format!("user{}", &id.simple().to_string()[..12]), ..Settings::default() };
-        self.store.commit(vec![Write::put(settings_key(id), &settings)?]).await?;
+        let settings = Settings {
+            id,
+            handle: format!("user{}", &id.simple().to_string()[..HANDLE_DIGITS]),
+            ..Settings::default()
+        };
+        self.store.commit(vec![settings.create()?]).await?;
         Ok(settings)
     }
 

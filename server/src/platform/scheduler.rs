@@ -25,10 +25,6 @@ impl Scheduler {
         Self { platform: Arc::clone(platform), workers: workers.collect() }
     }
 
-    pub fn knows(&self, service: &str) -> bool {
-        self.workers.contains_key(service)
-    }
-
     /// Polls for ever. Each account's jobs run in order, and beside those of other accounts.
     pub async fn run(self: Arc<Self>) {
         let mut running = JoinSet::new();

@@ -8,9 +8,10 @@ use super::storage::records;
 use super::storage::registry::Database;
 use super::table::Table;
 use crate::error::{Error, Result};
+use crate::pilely::Request;
 use crate::platform::{Account, App, Caller, Fault, Member, Memberships, Purpose, Spending, parse_id};
 use crate::store::{Batch, Key, Store, Stored};
-use crate::web::{Request, Service};
+use crate::web::Service;
 
 /// What the path names, as far as it exists. Nothing in it is open yet.
 pub struct Gate<'a> {

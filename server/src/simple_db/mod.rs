@@ -29,6 +29,7 @@ use self::limits::Limits;
 use crate::blobs::Blobs;
 use crate::keys::Sealer;
 use crate::memo::Memo;
+use crate::pilely::Pilely;
 use crate::platform::Platform;
 use crate::store::Key;
 use crate::web::{self, Handler, Service};
@@ -46,6 +47,9 @@ pub struct SimpleDb {
 }
 
 impl SimpleDb {
+    /// A path that answers any person with no body.
+    pub const DEMO_PATH: &str = "/apps/list";
+
     pub fn new(platform: &Arc<Platform>, blobs: Blobs, contract: &Contract) -> anyhow::Result<Self> {
         Ok(Self {
             platform: Arc::clone(platform),
@@ -58,8 +62,9 @@ impl SimpleDb {
 }
 
 impl Service for SimpleDb {
+    type Dialect = Pilely;
+
     const NAME: &str = "simple-db";
-    const DEMO_PATH: &str = "/apps/list";
     const HANDLERS: &[(&str, Handler<Self>)] = web::handlers! {
         "apps/list" => apps::list,
         "apps/create" => apps::create,

@@ -12,7 +12,7 @@ use super::record::{File, Record};
 use super::table::{CREATED, EmailMode, SUBMITTER, Sort, Table, UPDATED};
 use super::value::Kind;
 use crate::error::Result;
-use crate::web::{Reply, Request, markdown};
+use crate::pilely::{Reply, Request, markdown};
 
 /// A record, flat, as one caller sees it.
 pub struct Shown<'a> {

@@ -4,9 +4,10 @@ use super::SimpleEnv;
 use super::access::{self, Action, Standing};
 use super::set::Set;
 use crate::error::{Error, Result};
+use crate::pilely::Request;
 use crate::platform::{Account, Member, Memberships, Purpose, Spending};
 use crate::store::{Store, Stored};
-use crate::web::{Request, Service};
+use crate::web::Service;
 
 /// A set, open for one action.
 pub struct Opened<'a> {

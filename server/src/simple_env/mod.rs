@@ -15,6 +15,7 @@ use bythebook_spec::Contract;
 use serde::Deserialize;
 
 use crate::keys::Sealer;
+use crate::pilely::Pilely;
 use crate::platform::Platform;
 use crate::web::{self, Handler, Service};
 
@@ -44,8 +45,9 @@ impl SimpleEnv {
 }
 
 impl Service for SimpleEnv {
+    type Dialect = Pilely;
+
     const NAME: &str = "simple-env";
-    const DEMO_PATH: &str = "/list";
     const HANDLERS: &[(&str, Handler<Self>)] = web::handlers! {
         "create" => sets::create,
         "list" => sets::list,

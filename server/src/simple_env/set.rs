@@ -4,9 +4,9 @@ use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
 use super::content::Content;
+use crate::pilely::markdown;
 use crate::platform::time_key;
 use crate::store::{Key, Query};
-use crate::web::markdown;
 
 pub const ID_LENGTH: usize = 8;
 

@@ -9,9 +9,10 @@ use super::set::{ID_LENGTH, Set, group_words};
 use super::{Limits, SimpleEnv};
 use crate::error::{Error, Result, require};
 use crate::keys::random_id;
+use crate::pilely::{Reply, Request, markdown};
 use crate::platform::{Purpose, time_key};
 use crate::store::{Expect, Query, Store, Write};
-use crate::web::{Object, Reply, Request, markdown};
+use crate::web::Object;
 
 pub async fn create(service: &SimpleEnv, request: &Request) -> Result<Reply> {
     let name = optional_body(request)?

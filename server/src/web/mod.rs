@@ -2,33 +2,32 @@
 
 mod body;
 mod cors;
-pub mod markdown;
-mod reply;
-mod request;
+mod dialect;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 use std::time::Instant;
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{Context, ensure};
 use axum::Router;
-use axum::http::header::{CONTENT_TYPE, LOCATION};
-use axum::http::{Method, StatusCode};
+use axum::extract::Request;
 use axum::response::{IntoResponse, Response};
 use axum::routing::any;
-use bythebook_spec::{Builtin, Contract, Route};
+use bythebook_spec::{Builtin, Contract};
 use futures::future::BoxFuture;
 use serde::de::DeserializeOwned;
 
 pub use self::body::{Body, Object, parse};
 pub use self::cors::cors;
-pub use self::reply::Reply;
-pub use self::request::{Request, bearer_token};
+pub use self::dialect::{Credential, Dialect, Incoming, bearer_token};
 use crate::error::{Error, MAX_ATTEMPTS, Result, retry};
 use crate::platform::{Platform, Worker};
 
 /// A handler runs again from its start whenever it meets [`Error::Conflict`].
-pub type Handler<S> = for<'a> fn(&'a S, &'a Request) -> BoxFuture<'a, Result<Reply>>;
+pub type Handler<S> = for<'a> fn(
+    &'a S,
+    &'a <<S as Service>::Dialect as Dialect>::Request,
+) -> BoxFuture<'a, Result<<<S as Service>::Dialect as Dialect>::Reply>>;
 
 /// Pairs route names with `async fn(&Service, &Request) -> Result<Reply>`.
 macro_rules! handlers {
@@ -39,28 +38,43 @@ macro_rules! handlers {
 pub(crate) use handlers;
 
 pub trait Service: Worker + Sized + 'static {
+    type Dialect: Dialect;
+
     const NAME: &str;
     const HANDLERS: &[(&str, Handler<Self>)];
-    /// A path that answers any person with no body.
-    const DEMO_PATH: &str;
+    /// What [`Self::control`] adds to the control API.
+    const CAPABILITIES: &[&str] = &[];
 
     /// A handler sees a longer body as [`Body::TooLarge`].
     fn max_body_bytes(&self) -> usize;
+
+    /// Routes that the manual speaks of without giving their paths.
+    fn unlisted_routes(self: Arc<Self>) -> Router {
+        Router::new()
+    }
+
+    /// The service's own control calls.
+    fn control(self: Arc<Self>) -> Router {
+        Router::new()
+    }
 }
 
 pub struct Mounted {
     pub name: &'static str,
-    pub demo_path: &'static str,
     pub router: Router,
     pub worker: Arc<dyn Worker>,
+    pub credential: Credential,
+    pub control: Router,
+    pub capabilities: &'static [&'static str],
 }
 
-struct Endpoint<S> {
+/// One method of one path.
+struct Endpoint<S: Service> {
     platform: Arc<Platform>,
     service: Arc<S>,
-    route: Route,
+    path: String,
     handler: Handler<S>,
-    not_found_code: String,
+    dialect: S::Dialect,
 }
 
 /// The limit values that the overlay names, as the fields of `T`.
@@ -76,65 +90,62 @@ pub fn mount<S: Service>(
     contracts: &[Contract],
     make: impl FnOnce(&Contract) -> anyhow::Result<S>,
 ) -> anyhow::Result<Mounted> {
-    let contract = contracts
-        .iter()
-        .find(|contract| contract.spec().service == S::NAME)
-        .with_context(|| format!("{} has no spec", S::NAME))?;
-    let (spec, service) = (contract.spec(), Arc::new(make(contract)?));
+    let contract = contracts.iter().find(|contract| contract.spec().service == S::NAME);
+    let (contract, builtin) =
+        contract.zip(Builtin::named(S::NAME)).with_context(|| format!("{} has no spec", S::NAME))?;
+    let (spec, overlay, service) = (contract.spec(), builtin.overlay(), Arc::new(make(contract)?));
     let mut handlers: BTreeMap<&str, Handler<S>> = S::HANDLERS.iter().copied().collect();
-    let mut router = Router::new();
+    let mut paths: BTreeMap<String, HashMap<String, Arc<Endpoint<S>>>> = BTreeMap::new();
     for route in &spec.routes {
-        let name = spec.route_name(route);
+        let name = overlay.route_name(spec, route);
         let handler =
             handlers.remove(name.as_str()).with_context(|| format!("{} has no handler", route.signature()))?;
-        let row = route.errors.iter().chain(&spec.errors).find(|row| row.status == StatusCode::NOT_FOUND);
-        let not_found_code = row.and_then(|row| row.code.clone()).with_context(|| format!("{name} has no 404 row"))?;
-        let endpoint = Arc::new(Endpoint {
-            platform: Arc::clone(platform),
-            service: Arc::clone(&service),
-            route: route.clone(),
-            handler,
-            not_found_code,
-        });
-        router = router.route(&route.path, any(move |request| Arc::clone(&endpoint).serve(request)));
+        for path in S::Dialect::paths(route) {
+            let (platform, service, dialect) =
+                (Arc::clone(platform), Arc::clone(&service), S::Dialect::for_route(spec, route)?);
+            let endpoint = Endpoint { platform, service, path: path.clone(), handler, dialect };
+            paths.entry(path).or_default().insert(route.method.clone(), Arc::new(endpoint));
+        }
     }
     ensure!(handlers.is_empty(), "these handlers have no route: {:?}", handlers.keys());
-    let readme = Builtin::named(S::NAME).map_or("", Builtin::readme);
-    for side in &spec.side_routes {
-        let answer: fn(&'static str) -> Response = match side.path.as_str() {
-            "/README.md" => |readme| ([(CONTENT_TYPE, markdown::CONTENT_TYPE)], readme).into_response(),
-            "/" => |_| (StatusCode::FOUND, [(LOCATION, "/README.md")]).into_response(),
-            "/healthz" => |_| "ok".into_response(),
-            other => bail!("{other} has no handler"),
+    let mut router = Arc::clone(&service).unlisted_routes();
+    // axum's own choice by method would answer HEAD too, and list the methods in its refusals.
+    for (path, methods) in paths {
+        let methods = Arc::new(methods);
+        let serve = async move |request: Request| match methods.get(request.method().as_str()).cloned() {
+            Some(endpoint) => endpoint.serve(request).await,
+            None => S::Dialect::no_such_route(),
         };
-        router = router.route(
-            &side.path,
-            any(async move |method: Method| if method == Method::GET { answer(readme) } else { no_such_route() }),
-        );
+        router = router.route(&path, any(serve));
     }
-    let router = router.fallback(async || no_such_route()).layer(axum::middleware::from_fn(cors));
-    Ok(Mounted { name: S::NAME, demo_path: S::DEMO_PATH, router, worker: service })
+    Ok(Mounted {
+        name: S::NAME,
+        router: S::Dialect::surround(router.fallback(async || S::Dialect::no_such_route()), spec)?,
+        credential: S::Dialect::CREDENTIAL,
+        control: Arc::clone(&service).control(),
+        capabilities: S::CAPABILITIES,
+        worker: service,
+    })
 }
 
 impl<S: Service> Endpoint<S> {
     /// The log gets the route's pattern and never the path, whose ids and names are a caller's.
-    async fn serve(self: Arc<Self>, http: axum::extract::Request) -> Response {
+    async fn serve(self: Arc<Self>, request: Request) -> Response {
         let start = Instant::now();
-        let response = Arc::clone(&self).answer(http).await;
+        let response = Arc::clone(&self).answer(request).await;
         let (status, micros) = (response.status().as_u16(), start.elapsed().as_micros() as u64);
-        tracing::info!(service = S::NAME, route = self.route.path, status, micros, "answered");
+        tracing::info!(service = S::NAME, route = self.path, status, micros, "answered");
         response
     }
 
-    async fn answer(self: Arc<Self>, http: axum::extract::Request) -> Response {
-        let (parts, body) = http.into_parts();
-        let Some(parameters) = request::parameters(&self.route, &parts) else { return no_such_route() };
-        let wants_json = request::wants_json(&parts.headers);
-        let body = Body::read(body, self.service.max_body_bytes()).await;
-        let endpoint = Arc::clone(&self);
+    async fn answer(self: Arc<Self>, request: Request) -> Response {
+        let (head, body) = request.into_parts();
+        let Some(parameters) = self.parameters(head.uri.path()) else { return S::Dialect::no_such_route() };
+        let (headers, endpoint) = (head.headers.clone(), Arc::clone(&self));
+        let incoming = Incoming { head, parameters, body: Body::read(body, self.service.max_body_bytes()).await };
         // A task of its own finishes even if the client leaves, and a panic in it is still answered.
         let handled = tokio::spawn(async move {
-            let request = Request::new(&endpoint.platform.keys, S::NAME, &parts.headers, parameters, body)?;
+            let request = S::Dialect::request(&endpoint.platform.keys, S::NAME, incoming)?;
             retry(MAX_ATTEMPTS, || (endpoint.handler)(&endpoint.service, &request)).await
         });
         match handled.await {
@@ -143,20 +154,24 @@ impl<S: Service> Endpoint<S> {
                 if matches!(&error, Error::Internal(_) | Error::Conflict)
                     || matches!(&error, Error::Refused(refusal) if refusal.status == 500)
                 {
-                    tracing::warn!(%error, route = self.route.path, "a request failed");
+                    tracing::warn!(%error, route = self.path, "a request failed");
                 }
-                reply::error(error, &self.not_found_code, wants_json)
+                self.dialect.refusal(error, &headers)
             }
             Err(panic) => {
-                tracing::error!(%panic, route = self.route.path, "a handler panicked");
-                reply::error(Error::Internal(String::new()), &self.not_found_code, wants_json)
+                tracing::error!(%panic, route = self.path, "a handler panicked");
+                self.dialect.refusal(Error::Internal(String::new()), &headers)
             }
         }
     }
-}
 
-fn no_such_route() -> Response {
-    StatusCode::NOT_FOUND.into_response()
+    /// `None` where the path is not this route's after all.
+    fn parameters(&self, path: &str) -> Option<HashMap<String, String>> {
+        (self.path.split('/').zip(path.split('/')))
+            .filter_map(|(pattern, segment)| Some((pattern.strip_prefix('{')?.strip_suffix('}')?, segment)))
+            .map(|(name, segment)| S::Dialect::is_parameter(segment).then(|| (name.into(), segment.into())))
+            .collect()
+    }
 }
 
 #[cfg(test)]

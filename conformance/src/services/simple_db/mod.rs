@@ -14,7 +14,7 @@ mod uniform;
 
 use serde_json::{Value, json};
 
-use super::{Data, Lag, Paging, Service, Thing, Unobservable};
+use super::{Conventions, Data, Lag, Paging, Service, Thing, Unobservable};
 use crate::call::{Call, Place};
 use crate::explore::Terrain;
 use crate::gherkin_text::FeatureText;
@@ -31,6 +31,10 @@ pub struct SimpleDb;
 impl Service for SimpleDb {
     fn name(&self) -> &'static str {
         "simple-db"
+    }
+
+    fn conventions(&self) -> &'static Conventions {
+        &super::pilely::CONVENTIONS
     }
 
     fn people_call_through_the_app(&self) -> bool {

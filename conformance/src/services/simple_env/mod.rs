@@ -10,7 +10,7 @@ mod uniform;
 use rand::distr::{Alphanumeric, SampleString};
 use serde_json::Value;
 
-use super::{Data, Paging, Service, Thing};
+use super::{Conventions, Data, Paging, Service, Thing};
 use crate::call::{Call, Place};
 use crate::explore::Terrain;
 use crate::gherkin_text::FeatureText;
@@ -25,6 +25,10 @@ pub struct SimpleEnv;
 impl Service for SimpleEnv {
     fn name(&self) -> &'static str {
         "simple-env"
+    }
+
+    fn conventions(&self) -> &'static Conventions {
+        &super::pilely::CONVENTIONS
     }
 
     fn people_call_through_the_app(&self) -> bool {

@@ -5,12 +5,13 @@ use uuid::Uuid;
 
 use super::paging::RegistryPage;
 use crate::error::{Error, Result};
+use crate::pilely::{Reply, Request};
 use crate::platform::{Account, Caller, Purpose, parse_id};
 use crate::simple_db::background::Task;
 use crate::simple_db::storage::registry::Database;
 use crate::simple_db::{SimpleDb, render};
 use crate::store::{Query, Write};
-use crate::web::{Body, Reply, Request};
+use crate::web::Body;
 
 /// A failed delete is left to the caller's own retry for this long, and then finished for them.
 const RESUME_DELETE_AFTER_MS: u64 = 60_000;

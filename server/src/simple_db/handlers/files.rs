@@ -7,6 +7,7 @@ use serde_json::json;
 use super::draft::hide_storage;
 use crate::error::{Error, Result, require};
 use crate::keys::random_id;
+use crate::pilely::{Reply, Request, markdown};
 use crate::platform::Purpose;
 use crate::simple_db::SimpleDb;
 use crate::simple_db::access::Action;
@@ -17,7 +18,6 @@ use crate::simple_db::storage::tickets::{self, Ticket};
 use crate::simple_db::table::{Column, Table};
 use crate::simple_db::value::Kind;
 use crate::store::Write;
-use crate::web::{Reply, Request, markdown};
 
 const BLOB_KEY_LENGTH: usize = 32;
 

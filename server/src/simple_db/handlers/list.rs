@@ -5,6 +5,7 @@ use serde_json::json;
 
 use super::paging;
 use crate::error::{Error, Result, require, shown};
+use crate::pilely::{Reply, Request, markdown};
 use crate::platform::Purpose;
 use crate::simple_db::SimpleDb;
 use crate::simple_db::access::Action;
@@ -17,7 +18,7 @@ use crate::simple_db::render::{Shown, cursor_line};
 use crate::simple_db::storage::records;
 use crate::simple_db::table::{CREATED, Sort, Table};
 use crate::store::Query;
-use crate::web::{Object, Reply, Request, markdown};
+use crate::web::Object;
 
 /// One call makes at most this many queries, each of at most this many rows and DynamoDB's 1 MB.
 const MAX_QUERIES: usize = 4;

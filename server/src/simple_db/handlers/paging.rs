@@ -1,9 +1,10 @@
 //! Page sizes, and the plain cursors of `apps/list` and `tables/list`.
 
 use crate::error::{Error, Result, require};
+use crate::pilely::Request;
 use crate::platform::time_key;
 use crate::simple_db::limits::Limits;
-use crate::web::{Object, Request};
+use crate::web::Object;
 
 pub struct RegistryPage {
     pub limit: usize,

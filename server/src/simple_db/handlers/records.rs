@@ -6,6 +6,7 @@ use uuid::Uuid;
 use super::draft::{Draft, sized_object};
 use super::update::{if_version, require_version};
 use crate::error::{Error, Result, require};
+use crate::pilely::{Reply, Request};
 use crate::platform::{Purpose, parse_id};
 use crate::simple_db::SimpleDb;
 use crate::simple_db::access::Action;
@@ -14,7 +15,7 @@ use crate::simple_db::limits::Limits;
 use crate::simple_db::record::Record;
 use crate::simple_db::storage::records;
 use crate::store::Expect;
-use crate::web::{Object, Reply, Request};
+use crate::web::Object;
 
 pub async fn create(service: &SimpleDb, request: &Request) -> Result<Reply> {
     let gate = service.gate(request).await?;

@@ -4,12 +4,12 @@ use serde_json::json;
 
 use super::access_fields::AccessFields;
 use crate::error::{Error, Result, require};
+use crate::pilely::{Reply, Request};
 use crate::platform::{EmailState, Purpose};
 use crate::simple_db::background::Task;
 use crate::simple_db::storage::records;
 use crate::simple_db::table::{self, EmailMode, Table};
 use crate::simple_db::{SimpleDb, render};
-use crate::web::{Reply, Request};
 
 /// The manual's "about half a minute" before a new sort is filled in.
 const FILL_DELAY_MS: u64 = 30_000;

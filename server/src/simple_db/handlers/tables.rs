@@ -9,6 +9,7 @@ use uuid::Uuid;
 use super::access_fields::AccessFields;
 use super::paging::RegistryPage;
 use crate::error::{Error, Result, require};
+use crate::pilely::{Reply, Request};
 use crate::platform::Purpose;
 use crate::simple_db::access::Access;
 use crate::simple_db::limits::Limits;
@@ -17,7 +18,7 @@ use crate::simple_db::table::{self, CREATED, Column, Table};
 use crate::simple_db::value::Kind;
 use crate::simple_db::{SimpleDb, render};
 use crate::store::Query;
-use crate::web::{Object, Reply, Request};
+use crate::web::Object;
 
 pub async fn create(service: &SimpleDb, request: &Request) -> Result<Reply> {
     let gate = service.gate(request).await?;

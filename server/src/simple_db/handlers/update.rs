@@ -5,6 +5,7 @@ use serde_json::{Number, Value, json};
 
 use super::draft::{Draft, sized_object, unfit};
 use crate::error::{Error, Result, require, shown};
+use crate::pilely::{Reply, Request};
 use crate::platform::Purpose;
 use crate::simple_db::SimpleDb;
 use crate::simple_db::access::Action;
@@ -12,7 +13,7 @@ use crate::simple_db::limits::Limits;
 use crate::simple_db::record::Record;
 use crate::simple_db::table::{Column, Field, Table};
 use crate::simple_db::value::{Cell, Kind, equal};
-use crate::web::{Object, Reply, Request};
+use crate::web::Object;
 
 struct Update<'a> {
     fields: Object<'a>,

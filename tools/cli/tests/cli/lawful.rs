@@ -33,6 +33,9 @@ impl Freedoms {
             });
             return Answer { status: 200, headers: Default::default(), body: "{}".into() };
         }
+        if call.headers["host"].to_str().unwrap().ends_with(".localhost") {
+            return simple_host(&call).await;
+        }
         let mut answer =
             if call.path.ends_with("/records/list") { self.list(&call).await } else { call.forward().await };
         if call.path.starts_with("/v1/") {
@@ -92,6 +95,30 @@ impl Freedoms {
     }
 }
 
+/// Other statuses, shapes and words, wherever Simple Host's manual gives none.
+async fn simple_host(call: &Call) -> Answer {
+    let mut answer = call.forward().await;
+    let (path, method) = (call.path.split('?').next().unwrap(), call.method.as_str());
+    let is_open =
+        path.ends_with("/restore") || path.contains("/savers") || (path.ends_with("/state") && method == "PUT");
+    match (answer.status, answer.json()["code"].as_str()) {
+        (200, _) if is_open => (answer.status, answer.body) = (204, Default::default()),
+        (201, _) if path.contains("/data/") => answer.status = 200,
+        (204, _) if !path.contains("/items/") => (answer.status, answer.body) = (200, r#"{"done": true}"#.into()),
+        (_, Some("precondition_failed" | "api_key_required" | "invalid_code" | "too_many_names")) => {
+            answer.status = 422;
+            answer.edit(|json| *json = json!({"error": "no"}));
+        }
+        (200, _) if !path.contains("/data/") && (path.ends_with("/history") || path.ends_with("/deleted")) => answer.edit(|json| {
+            let mut rows = json.get("history").unwrap_or(&json["items"]).as_array().unwrap().clone();
+            rows.reverse();
+            *json = json!({"days": 30, "page": {"rows": rows}, "next": json["next"].as_u64().map(|next| next.to_string())});
+        }),
+        _ => {}
+    }
+    answer
+}
+
 pub async fn lawful() -> Proxy {
     let freedoms = Arc::new(Freedoms::default());
     let proxy = Proxy::start(move |call| {
@@ -106,7 +133,14 @@ pub async fn lawful() -> Proxy {
 
 #[tokio::test]
 async fn the_topics_that_these_freedoms_touch_most_pass() {
-    let topics = ["simple-db/list-cursors", "simple-db/list-own-rows", "simple-db/recipes", "simple-env/credentials"];
+    let topics = [
+        "simple-db/list-cursors",
+        "simple-db/list-own-rows",
+        "simple-db/recipes",
+        "simple-env/credentials",
+        "simple-host/history",
+        "simple-host/recently-deleted",
+    ];
     lawful()
         .await
         .check(&topics.iter().flat_map(|topic| ["--only", topic]).collect::<Vec<_>>())

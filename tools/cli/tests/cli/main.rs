@@ -24,5 +24,6 @@ mod serving;
 mod spec_commands;
 mod started;
 mod tampering;
+mod tampering_host;
 mod two_servers;
 mod verdict;

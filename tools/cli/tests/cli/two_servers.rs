@@ -4,6 +4,7 @@ use std::path::Path;
 use std::process::Stdio;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use bythebook_spec::Builtin;
 use futures::StreamExt;
 use serde_json::json;
 use tokio::io::{AsyncBufReadExt, BufReader};
@@ -80,7 +81,10 @@ async fn the_suite_passes_with_its_requests_taking_turns() {
     static TURN: AtomicUsize = AtomicUsize::new(0);
     let pair = Pair::start().await;
     let mut target = pair.servers[0].server.scratch.read("target.toml");
-    let urls = |rig: &Rig<Served>| [rig.url("simple-db"), rig.url("simple-env"), rig.admin().url.replace("/v1", "")];
+    let urls = |rig: &Rig<Served>| {
+        let services = Builtin::ALL.iter().map(|builtin| rig.url(builtin.name()));
+        Vec::from_iter(services.chain([rig.admin().url.replace("/v1", "")]))
+    };
     for (one, other) in urls(&pair.servers[0]).into_iter().zip(urls(&pair.servers[1])) {
         let both = [one.clone(), other];
         let front = relay(&one, move |mut call| {

@@ -8,6 +8,8 @@ async fn the_reference_server_meets_every_obligation_but_a_short_list() {
     assert!(!outcome.stderr.contains("warning") && !outcome.stderr.contains("ERROR"), "{}", outcome.stderr);
     let slow = ["file-per-file-field", "upload-link-upload-url", "download-link-url"]
         .map(|id| format!("simple-db:limit:{id}"));
-    assert_eq!(outcome.listed("slow"), slow);
+    let caps = ["live-entries", "people-with-a-record", "live-board-items", "live-data-of-a-site"]
+        .map(|id| format!("simple-host:limit:{id}"));
+    assert_eq!(outcome.listed("slow"), [&slow[..], &caps].concat());
     assert_eq!(outcome.listed("unobservable"), ["simple-db:limit:storage:billed-size"]);
 }

@@ -85,8 +85,8 @@ fn paths_that_differ_only_in_parameter_names_are_one() {
 }
 
 #[test]
-fn every_built_in_route_has_security_and_schemas() {
-    for builtin in Builtin::ALL {
+fn every_route_of_pilely_has_security_and_schemas() {
+    for builtin in ["simple-db", "simple-env"].map(|name| Builtin::named(name).unwrap()) {
         assert_eq!(builtin.contract().problems(), [""; 0]);
         let spec = builtin.spec();
         let document = openapi(&spec, &builtin.overlay());

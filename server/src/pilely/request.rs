@@ -5,14 +5,11 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use axum::http::HeaderMap;
 use axum::http::header::{ACCEPT, AUTHORIZATION, CONTENT_TYPE};
-use axum::http::request::Parts;
-use bythebook_spec::Route;
-use uuid::Uuid;
 
-use super::{Body, Object};
 use crate::error::{Result, require};
 use crate::keys::Keys;
 use crate::platform::Caller;
+use crate::web::{Body, Incoming, Object, bearer_token};
 
 const JSON: &str = "application/json";
 
@@ -26,13 +23,8 @@ pub struct Request {
 }
 
 impl Request {
-    pub(super) fn new(
-        keys: &Keys,
-        service: &str,
-        headers: &HeaderMap,
-        parameters: HashMap<String, String>,
-        body: Body,
-    ) -> Result<Self> {
+    pub(super) fn new(keys: &Keys, service: &str, Incoming { head, parameters, body }: Incoming) -> Result<Self> {
+        let headers = &head.headers;
         let caller = match bearer_token(headers) {
             Some(token) => keys.identify(service, token)?,
             None if headers.contains_key(AUTHORIZATION) => Caller::Unknown,
@@ -64,11 +56,6 @@ impl Request {
     }
 }
 
-pub fn bearer_token(headers: &HeaderMap) -> Option<&str> {
-    let (scheme, token) = headers.get(AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
-    scheme.eq_ignore_ascii_case("bearer").then(|| token.trim())
-}
-
 pub(super) fn wants_json(headers: &HeaderMap) -> bool {
     headers
         .get_all(ACCEPT)
@@ -76,19 +63,6 @@ pub(super) fn wants_json(headers: &HeaderMap) -> bool {
         .filter_map(|value| value.to_str().ok())
         .flat_map(|list| list.split(','))
         .any(names_json)
-}
-
-/// `None` where the request is not for this route after all: another method, an empty segment, or a
-/// UUID in upper case.
-pub(super) fn parameters(route: &Route, parts: &Parts) -> Option<HashMap<String, String>> {
-    let segments = route.path.split('/').zip(parts.uri.path().split('/'));
-    let found: HashMap<String, String> = segments
-        .filter_map(|(pattern, text)| Some((pattern.strip_prefix('{')?.strip_suffix('}')?.into(), text.into())))
-        .collect();
-    let is_odd = |text: &String| {
-        text.is_empty() || (text.contains('-') && Uuid::try_parse(text).is_ok() && text.contains(char::is_uppercase))
-    };
-    (parts.method.as_str() == route.method && !found.values().any(is_odd)).then_some(found)
 }
 
 fn names_json(media_type: &str) -> bool {

@@ -1,0 +1,77 @@
+//! What a scenario knows of its site.
+
+use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::call::{Call, Exchange, Place};
+use crate::credential::Credential;
+use crate::json::{items, text};
+use crate::services::{Data, Disorder};
+use crate::subject::Subject;
+
+#[derive(Default)]
+pub struct Site {
+    pub made: Option<Made>,
+    pub domain_origin: Option<String>,
+    pub credentials: HashMap<String, Rc<Credential>>,
+    /// The reads of the latest "the site's data is noted".
+    pub noted: Vec<Rc<Exchange>>,
+    /// The ids that histories have shown so far.
+    pub seen_changes: HashSet<String>,
+}
+
+/// The control API's answer to `POST /v1/sites`.
+#[derive(Clone, Deserialize)]
+pub struct Made {
+    #[serde(rename = "site")]
+    pub name: String,
+    pub owner_email: String,
+    pub origins: Origins,
+}
+
+#[derive(Clone, Deserialize)]
+pub struct Origins {
+    pub apex: String,
+    pub site: String,
+    pub shared: String,
+}
+
+impl Made {
+    /// Of its visitors' addresses, which no other scenario shares.
+    pub fn mail_domain(&self) -> String {
+        format!("{}.example", self.name.to_lowercase())
+    }
+}
+
+impl Data for Site {
+    fn observe(&mut self, _: &Exchange) -> Option<(String, Place)> {
+        None
+    }
+
+    /// Only the owner learns who sent an item, and not from the answer to an append.
+    fn mismatch(&self, exchange: &Exchange) -> Option<String> {
+        let (answer, call) = (exchange.answer.value(), &exchange.call);
+        let is_public_read = matches!(call.route.as_str(), "collections/list" | "data/get")
+            && !call.caller.phrase.starts_with("the owner")
+            && !call.query.contains_key("mine");
+        let shown = match call.route.as_str() {
+            "collections/append" => std::slice::from_ref(answer),
+            _ if is_public_read => items(&answer["items"]),
+            _ => return None,
+        };
+        shown.iter().any(|item| !text(&item["by"]).is_empty()).then(|| "no sender in `by`".into())
+    }
+
+    /// The form of `created_at` is open, so the steps check the order against that of their own calls.
+    fn disorder(&self, _: &Subject, _: &Call, _: &[Value]) -> Option<Disorder> {
+        None
+    }
+
+    /// The control API deletes the whole site.
+    fn leftovers(&self, _: &HashSet<String>) -> Vec<Call> {
+        Vec::new()
+    }
+}

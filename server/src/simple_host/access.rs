@@ -1,0 +1,179 @@
+//! Every access decision, with no I/O.
+
+use uuid::Uuid;
+
+use super::address::Address;
+use super::dialect::Session;
+use super::kinds::{Kind, Rules};
+use super::reply::{not_found, personal_data, sign_in_required, wrong_kind};
+use super::savers::Savers;
+use super::site::Site;
+use crate::error::{Error, Result};
+
+/// Whom a route is for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Door {
+    /// The data decides.
+    Anyone,
+    /// The key, or the owner's own session.
+    Owner,
+    Key,
+}
+
+/// The two families of routes that add to a list. Where the manual's rules for them differ, each keeps its own.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Family {
+    Data,
+    Collections,
+}
+
+/// What a request shows of its sender.
+pub struct Knock<'a> {
+    pub key_of: Option<Uuid>,
+    pub session: Option<&'a Session>,
+    pub address: Address,
+    pub is_from_foreign_page: bool,
+    pub has_csrf_header: bool,
+    pub is_write: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Who {
+    Key,
+    Visitor {
+        email: String,
+        is_owner: bool,
+    },
+    /// Signed in to the site, but calling an address where that does not count.
+    Astray,
+    Nobody,
+}
+
+pub fn admit(site: &Site, knock: &Knock<'_>, door: Door) -> Result<Who> {
+    if knock.key_of.is_some_and(|account| account != site.owner) && (knock.is_write || door != Door::Anyone) {
+        return Err(Error::NotFound);
+    }
+    if knock.is_from_foreign_page {
+        return Err(Error::refused(403, "origin_not_allowed", "this page is not on one of the site's addresses"));
+    }
+    if let Some(domain) = site.domain.as_ref().filter(|_| knock.is_write && knock.address == Address::Elsewhere) {
+        return Err(Error::refused(401, "use_custom_domain", "this site saves on its own domain")
+            .with(|refusal| refusal.extra = Some(("domain", domain.as_str().into()))));
+    }
+    let who = identify(site, knock);
+    match (&who, door) {
+        (Who::Key, _) => Ok(who),
+        (_, Door::Key) if knock.key_of.is_none() => {
+            Err(Error::refused(401, "api_key_required", "send the owner's X-API-Key"))
+        }
+        (_, Door::Key | Door::Owner) if !who.is_owner() => Err(not_found()),
+        (Who::Visitor { .. }, _) if knock.is_write && !knock.has_csrf_header => {
+            Err(Error::refused(403, "csrf_required", "missing CSRF header"))
+        }
+        _ => Ok(who),
+    }
+}
+
+fn identify(site: &Site, knock: &Knock<'_>) -> Who {
+    if let Some(account) = knock.key_of {
+        // Other people's pages share the old hosts, so nothing private is read there.
+        let counts = account == site.owner && (knock.is_write || knock.address != Address::Elsewhere);
+        return if counts { Who::Key } else { Who::Nobody };
+    }
+    match knock.session.filter(|session| session.site == site.id) {
+        Some(Session { email, .. }) if knock.address == Address::Own => {
+            Who::Visitor { email: email.clone(), is_owner: *email == site.owner_email }
+        }
+        Some(_) => Who::Astray,
+        None => Who::Nobody,
+    }
+}
+
+impl Who {
+    pub fn is_owner(&self) -> bool {
+        matches!(self, Self::Key | Self::Visitor { is_owner: true, .. })
+    }
+
+    pub fn email(&self) -> Option<&str> {
+        if let Self::Visitor { email, .. } = self { Some(email) } else { None }
+    }
+
+    pub fn visitor(&self) -> Result<&str> {
+        self.email().ok_or_else(sign_in_required)
+    }
+
+    pub fn require_identity(&self) -> Result {
+        if *self == Self::Key { Ok(()) } else { self.visitor().map(drop) }
+    }
+
+    pub fn may_save(&self, savers: &Savers) -> Result {
+        if self.is_owner() || savers.admit(self.visitor()?) {
+            return Ok(());
+        }
+        Err(Error::refused(403, "not_allowed_to_save", "this account may not save on this site"))
+    }
+
+    /// For the state and for Shared names, which an install may open to everyone.
+    pub fn may_save_in_public(&self, site: &Site, savers: &Savers) -> Result {
+        if site.settings.write_auth_off { Ok(()) } else { self.may_save(savers) }
+    }
+
+    pub fn may_read_list(&self, rules: Rules) -> Result {
+        match rules.kind {
+            Kind::Mine if self.is_owner() => Err(personal_data()),
+            Kind::Mine => Err(not_found()),
+            Kind::Content => Err(wrong_kind("Page info is one document; read it from /data")),
+            _ if rules.is_private() && !self.is_owner() => Err(not_found()),
+            _ => Ok(()),
+        }
+    }
+
+    pub fn may_add(&self, site: &Site, savers: &Savers, rules: Rules, family: Family) -> Result {
+        match (rules.kind, self) {
+            (Kind::Shared, _) => self.may_save_in_public(site, savers).and_then(|()| require_declared(site)),
+            (_, Self::Key) if rules.is_private() => {
+                Err(Error::refused(403, "private_visitor_only", "only a signed-in visitor adds to a private list"))
+            }
+            (_, Self::Astray) if rules.is_private() => {
+                Err(Error::refused(403, "private_needs_own_domain", "send this from the site's own address"))
+            }
+            (Kind::Entries, Self::Key) if family == Family::Data => Err(sign_in_required()),
+            (Kind::Entries | Kind::Board, _) => self.may_save(savers),
+            (Kind::Mine, Self::Key) => Err(personal_data()),
+            _ => self.require_identity().and(Err(wrong_kind("this name is not a list; PUT its document"))),
+        }
+    }
+
+    /// Whether the caller may change or remove an item through `/data`. A withdrawal needs no more than this.
+    pub fn may_touch(&self, rules: Rules, sender: Option<&str>) -> Result {
+        let is_own = sender.is_some() && sender == self.email();
+        if rules.kind == Kind::Board || (rules.kind == Kind::Entries && is_own) { Ok(()) } else { Err(not_found()) }
+    }
+
+    pub fn may_write_page_info(&self) -> Result {
+        self.require_identity()?;
+        if self.is_owner() {
+            Ok(())
+        } else {
+            Err(Error::refused(403, "owner_only", "only the owner changes Page info"))
+        }
+    }
+
+    /// Whose Personal record the caller reaches.
+    pub fn person(&self, site: &Site, rules: Rules) -> Result<&str> {
+        self.require_identity()?;
+        match rules.kind {
+            Kind::Mine => self.email().ok_or_else(personal_data),
+            Kind::Shared => require_declared(site).and(Err(wrong_kind("this name is a Shared list; POST an item"))),
+            _ => Err(wrong_kind("this name is not Personal")),
+        }
+    }
+}
+
+fn require_declared(site: &Site) -> Result {
+    if site.settings.declare_first {
+        let reason = format!("declare this name first: PUT /v1/sites/{}/data/<name>/kind", site.name);
+        return Err(Error::refused(409, "declare_first", reason));
+    }
+    Ok(())
+}

@@ -1,0 +1,146 @@
+//! The control calls that this service adds: sites, visitors, client addresses and mailboxes.
+
+use std::sync::Arc;
+
+use axum::extract::{Path, State};
+use axum::routing::post;
+use axum::{Json, Router};
+use serde::Deserialize;
+use serde_json::{Map, Value, json};
+use uuid::Uuid;
+
+use super::address::{APEX, SHARED_LABEL};
+use super::dialect::{ADDRESS_HEADER, SESSION_COOKIE, Session};
+use super::handlers::sign_in::account_key;
+use super::json::raw;
+use super::mail::Letter;
+use super::site::{Site, is_label};
+use super::{SimpleHost, savers};
+use crate::control::{Answer, Input, done, id};
+use crate::error::{Error, MAX_ATTEMPTS, Result, require, retry};
+use crate::keys::random_id;
+use crate::store::{Expect, Write};
+
+pub const CAPABILITIES: [&str; 8] = [
+    "sites",
+    "site_caps",
+    "site_domains",
+    "site_install",
+    "site_mail",
+    "site_new_account",
+    "site_rates",
+    "site_save_delay",
+];
+
+type Host = State<Arc<SimpleHost>>;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct NewSite {
+    owner_id: String,
+    name: Option<String>,
+    #[serde(default)]
+    new_account: bool,
+}
+
+#[derive(Deserialize)]
+struct Person {
+    email: String,
+}
+
+pub fn router() -> Router<Arc<SimpleHost>> {
+    Router::new()
+        .route("/v1/sites", post(create))
+        .route("/v1/sites/{site}/settings", post(change_settings))
+        .route("/v1/sites/{site}/domain", post(bind_domain))
+        .route("/v1/sites/{site}/visitors", post(sign_in))
+        .route("/v1/sites/{site}/delete", post(delete))
+        .route("/v1/client-addresses", post(new_address))
+        .route("/v1/mailbox", post(mailbox))
+}
+
+fn origin(host: &str) -> String {
+    format!("http://{host}")
+}
+
+async fn create(State(host): Host, Input(new): Input<NewSite>) -> Answer {
+    let account = host.platform.account(id(&new.owner_id)?).await?;
+    let name = new.name.unwrap_or_else(|| format!("site-{}", random_id(12).to_lowercase()));
+    require(is_label(&name), || "`name` must be up to 63 lower-case letters, digits and inner hyphens".into())?;
+    let site = Site {
+        id: Uuid::new_v4(),
+        name,
+        owner: account.id,
+        handle: account.handle.clone(),
+        owner_email: account.email.clone().unwrap_or_else(|| format!("{}@{APEX}", account.handle)),
+        is_of_new_account: new.new_account,
+        ..Site::default()
+    };
+    let head = Write::put(Site::key(&site.name), &site)?.only_if(Expect::Absent);
+    let made = host.platform.store.commit(vec![head, Write::put(account_key(&site.owner_email), &account.id)?]).await;
+    require(!matches!(made, Err(Error::Conflict)), || "a site of this name exists".into()).and(made)?;
+    let origins = json!({
+        "apex": origin(APEX),
+        "site": origin(&site.first_host()),
+        "shared": origin(&format!("{SHARED_LABEL}.{APEX}")),
+    });
+    Ok(Json(json!({"site": site.name, "owner_email": site.owner_email, "origins": origins})))
+}
+
+async fn change_settings(
+    State(host): Host,
+    Path(site): Path<String>,
+    Input(changes): Input<Map<String, Value>>,
+) -> Answer {
+    let merge = |site: &mut Site| {
+        let mut settings = json!(site.settings);
+        for (key, value) in &changes {
+            settings[key] = value.clone();
+        }
+        site.settings = serde_json::from_value(settings).map_err(|error| Error::bad_request(error.to_string()))?;
+        Ok(())
+    };
+    change_site(&host, &site, merge).await?;
+    done()
+}
+
+async fn bind_domain(State(host): Host, Path(site): Path<String>) -> Answer {
+    let domain = format!("{site}.{SHARED_LABEL}.{APEX}");
+    let bind = |site: &mut Site| {
+        site.domain = Some(domain.clone());
+        Ok(())
+    };
+    change_site(&host, &site, bind).await?;
+    Ok(Json(json!({"domain": domain, "origin": origin(&domain)})))
+}
+
+async fn change_site(host: &SimpleHost, name: &str, change: impl Fn(&mut Site) -> Result) -> Result {
+    let name = Some(name).filter(|name| is_label(name)).ok_or(Error::NotFound)?;
+    host.platform.store.update(&Site::key(name), || Err(Error::NotFound), change).await
+}
+
+async fn sign_in(State(host): Host, Path(site): Path<String>, Input(Person { email }): Input<Person>) -> Answer {
+    let session = Session { site: host.site(&site).await?.id, email: savers::email(&email)? };
+    let sealed = host.platform.keys.tokens.seal_text(SESSION_COOKIE, raw(&session).get().as_bytes());
+    Ok(Json(json!({"headers": {"Cookie": format!("{SESSION_COOKIE}={sealed}")}})))
+}
+
+async fn delete(State(host): Host, Path(name): Path<String>) -> Answer {
+    let store = &host.platform.store;
+    let remove_head = || async {
+        let site = host.site(&name).await?;
+        store.commit(vec![site.delete()]).await.map(|()| site.partition())
+    };
+    store.clear(retry(MAX_ATTEMPTS, remove_head).await?).await?;
+    done()
+}
+
+async fn new_address(State(host): Host) -> Answer {
+    let sealed = host.platform.keys.tokens.seal_text(ADDRESS_HEADER, random_id(16).as_bytes());
+    Ok(Json(json!({"headers": {ADDRESS_HEADER: sealed}})))
+}
+
+async fn mailbox(State(host): Host, Input(Person { email }): Input<Person>) -> Answer {
+    let letters = host.platform.store.list_all::<Letter>(Letter::mailbox(&savers::email(&email)?)).await?;
+    Ok(Json(json!({"messages": letters.iter().map(|letter| &letter.value).collect::<Vec<_>>()})))
+}

@@ -1,0 +1,80 @@
+//! Reading and replacing a name, whatever its kind.
+
+use axum::response::Response;
+
+use super::personal;
+use super::render::about;
+use crate::error::Result;
+use crate::simple_host::access::Door;
+use crate::simple_host::dialect::Request;
+use crate::simple_host::gate::Visit;
+use crate::simple_host::json::{self, Fields, Raw, object, raw};
+use crate::simple_host::kinds::Kind;
+use crate::simple_host::storage::{Action, Name, Shelf};
+use crate::simple_host::{SimpleHost, reply};
+
+pub async fn get(host: &SimpleHost, request: &Request) -> Result<Response> {
+    let (visit, name) = host.visit_name(request, Door::Anyone).await?;
+    match name.rules.kind {
+        Kind::Content => page_info(&name, visit.read(name.document.text.as_ref()).await?),
+        Kind::Mine if request.asks_for("count") && visit.who.is_owner() => {
+            reply::ok(about(&name, figures(host, &name)))
+        }
+        Kind::Mine if request.asks_for("count") => Err(reply::not_found()),
+        Kind::Mine => personal::get(&visit, &name).await,
+        _ if request.asks_for("mine") => {
+            let own = visit.items_of(&name, visit.who.visitor()?, &request.paging()?).await?;
+            reply::ok(about(&name, visit.page(&name, own)?))
+        }
+        _ => list(&visit, &name).await,
+    }
+}
+
+pub async fn put(host: &SimpleHost, request: &Request) -> Result<Response> {
+    let (mut visit, mut name) = host.visit_name(request, Door::Anyone).await?;
+    if name.rules.kind != Kind::Content {
+        return personal::put(visit, name).await;
+    }
+    visit.who.may_write_page_info()?;
+    let data = json::within(host.limits.page_bytes, raw(&json::fields(request.bytes()?)?))?;
+    save_page_info(&mut visit, &mut name, Action::Replace, Some(data)).await
+}
+
+pub async fn save_page_info(
+    visit: &mut Visit<'_>,
+    name: &mut Name,
+    action: Action,
+    data: Option<Raw>,
+) -> Result<Response> {
+    let scope = name.scope();
+    visit.replace(&mut name.document, &scope, action, data.as_deref())?;
+    visit.save(name).await?;
+    page_info(name, data.unwrap_or_else(json::null))
+}
+
+/// How much a name holds. With very few people, the figures of a Personal one would tell about each.
+pub fn figures(host: &SimpleHost, name: &Name) -> Fields {
+    if name.rules.kind == Kind::Mine && (1..host.limits.people_shown).contains(&name.count) {
+        return object! {"few": true};
+    }
+    object! {"count": name.held(), "bytes": name.bytes + name.document.bytes}
+}
+
+fn page_info(name: &Name, data: Raw) -> Result<Response> {
+    reply::ok(about(name, object! {"data": data, "saved_at": name.document.saved_ms.map(reply::time)}))
+}
+
+async fn list(visit: &Visit<'_>, name: &Name) -> Result<Response> {
+    visit.who.may_read_list(name.rules)?;
+    // The owner's view has the senders too.
+    let tag = format!("{}{}", name.revision, if visit.who.is_owner() { "-owner" } else { "" });
+    if let Some(unchanged) = reply::unchanged(visit.request, &tag) {
+        return Ok(unchanged);
+    }
+    let body = if visit.request.asks_for("count") {
+        object! {"count": name.count}
+    } else {
+        visit.page(name, visit.newest(Shelf::Items, &name.scope(), &visit.request.paging()?).await?)?
+    };
+    reply::tagged(&tag, about(name, body))
+}

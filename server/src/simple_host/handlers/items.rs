@@ -1,0 +1,145 @@
+//! What visitors do to a list: add, change, remove and undo.
+
+use axum::http::StatusCode;
+use axum::response::Response;
+
+use crate::error::{Error, Result};
+use crate::simple_host::access::{Door, Family};
+use crate::simple_host::dialect::Request;
+use crate::simple_host::gate::Visit;
+use crate::simple_host::json::{self, object};
+use crate::simple_host::kinds::Kind;
+use crate::simple_host::receipts::Attempt;
+use crate::simple_host::storage::{Action, Item, Name};
+use crate::simple_host::{MINUTE_MS, SimpleHost, reply};
+
+pub async fn add(host: &SimpleHost, request: &Request) -> Result<Response> {
+    host.once(request, |attempt| add_once(host, request, Family::Data, attempt)).await
+}
+
+pub async fn append(host: &SimpleHost, request: &Request) -> Result<Response> {
+    host.once(request, |attempt| add_once(host, request, Family::Collections, attempt)).await
+}
+
+async fn add_once(host: &SimpleHost, request: &Request, family: Family, attempt: Attempt) -> Result<Response> {
+    let (mut visit, mut name) = host.visit_name(request, Door::Anyone).await?;
+    let (kind, savers) = (name.rules.kind, visit.savers().await?);
+    visit.who.may_add(&visit.site, &savers, name.rules, family)?;
+    if let Attempt::Replay(id) = attempt {
+        return replayed(&visit, &name, id.unwrap_or_default()).await;
+    }
+    visit.count_write(kind, true).await?;
+    let data = json::within(host.max_item_bytes(kind, family), json::unstamped(json::fields(request.bytes()?)?))?;
+    let reads_sign_in = kind != Kind::Shared || !visit.site.settings.write_auth_off;
+    let sender = visit.who.email().filter(|_| reads_sign_in).map(String::from);
+    require_first_entry(&visit, &name, sender.as_deref()).await?;
+    let item = visit.new_item(&name, data, sender.as_deref());
+    visit.insert(&mut name, &item)?;
+    visit.note_arrival(&mut name)?;
+    visit.acknowledge(&attempt, Some(item.id))?;
+    visit.save(&mut name).await?;
+    Ok(reply::with_status(StatusCode::CREATED, visit.receipt(&name, &item)?))
+}
+
+pub async fn update(host: &SimpleHost, request: &Request) -> Result<Response> {
+    host.once(request, |attempt| update_once(host, request, attempt)).await
+}
+
+async fn update_once(host: &SimpleHost, request: &Request, attempt: Attempt) -> Result<Response> {
+    let (mut visit, mut name, mut item) = reach(host, request).await?;
+    visit.who.may_save(&visit.savers().await?)?;
+    if attempt.is_replay() {
+        return reply::ok(visit.receipt(&name, &item)?);
+    }
+    visit.count_write(name.rules.kind, false).await?;
+    if let Some(conflict) = version_conflict(&visit, &name, &item)? {
+        return Ok(conflict);
+    }
+    // An entry that came through /collections may be larger already.
+    let most_bytes = host.max_item_bytes(name.rules.kind, Family::Data).max(item.data.get().len());
+    let data = json::within(most_bytes, json::merged(&item.data, json::fields(request.bytes()?)?)?)?;
+    visit.edit(&mut name, &mut item, Action::Edit, data)?;
+    visit.acknowledge(&attempt, None)?;
+    visit.save(&mut name).await?;
+    reply::ok(visit.receipt(&name, &item)?)
+}
+
+pub async fn delete(host: &SimpleHost, request: &Request) -> Result<Response> {
+    let (mut visit, mut name, item) = reach(host, request).await?;
+    if name.rules.kind == Kind::Board {
+        visit.who.may_save(&visit.savers().await?)?;
+    }
+    visit.count_write(name.rules.kind, false).await?;
+    if let Some(conflict) = version_conflict(&visit, &name, &item)? {
+        return Ok(conflict);
+    }
+    let (id, by) = (item.id, visit.author.clone());
+    visit.delete(&mut name, item, by)?;
+    visit.save(&mut name).await?;
+    let undo_minutes = host.limits.undo_ms / MINUTE_MS;
+    reply::ok(match name.rules.kind {
+        Kind::Board => object! {"deleted": id, "undo_minutes": undo_minutes},
+        _ => object! {"withdrawn": id, "undo_minutes": undo_minutes},
+    })
+}
+
+pub async fn undo(host: &SimpleHost, request: &Request) -> Result<Response> {
+    let (mut visit, mut name) = host.visit_name(request, Door::Anyone).await?;
+    visit.who.may_save(&visit.savers().await?)?;
+    let trashed = visit.trashed(&name, request.path_id()?).await?.ok_or_else(reply::not_found)?;
+    visit.who.may_touch(name.rules, trashed.item.sender.as_deref())?;
+    if trashed.by != visit.author || trashed.deleted_ms + host.limits.undo_ms <= visit.now_ms {
+        return Err(Error::refused(409, "undo_expired", "only the owner can bring this back now"));
+    }
+    visit.count_write(name.rules.kind, false).await?;
+    require_first_entry(&visit, &name, trashed.item.sender.as_deref()).await?;
+    visit.revive(&mut name, &trashed.item)?;
+    visit.save(&mut name).await?;
+    reply::ok(visit.receipt(&name, &trashed.item)?)
+}
+
+impl SimpleHost {
+    pub(super) fn max_item_bytes(&self, kind: Kind, family: Family) -> usize {
+        match (kind, family) {
+            (Kind::Board, _) => self.limits.board_item_bytes,
+            (Kind::Entries, Family::Data) => self.limits.entry_bytes,
+            _ => self.limits.item_bytes,
+        }
+    }
+}
+
+/// The live item that the path names, if it is the caller's to touch.
+async fn reach<'a>(host: &'a SimpleHost, request: &'a Request) -> Result<(Visit<'a>, Name, Item)> {
+    let (visit, name) = host.visit_name(request, Door::Anyone).await?;
+    visit.who.require_identity()?;
+    let item = visit.item(&name, request.path_id()?).await?.ok_or_else(reply::not_found)?;
+    visit.who.may_touch(name.rules, item.sender.as_deref())?;
+    Ok((visit, name, item))
+}
+
+/// An answer and not an error, because an error's details would lose the digits of the item's numbers.
+fn version_conflict(visit: &Visit<'_>, name: &Name, item: &Item) -> Result<Option<Response>> {
+    if name.rules.kind != Kind::Board || visit.request.names_tag("if-match", &item.version.to_string()) != Some(false) {
+        return Ok(None);
+    }
+    let body = object! {"error": "someone changed this item first", "code": "version_conflict", "item": visit.receipt(name, item)?};
+    Ok(Some(reply::with_status(StatusCode::CONFLICT, body)))
+}
+
+async fn require_first_entry(visit: &Visit<'_>, name: &Name, sender: Option<&str>) -> Result {
+    let Some(email) = sender.filter(|_| name.rules.one_per_person) else { return Ok(()) };
+    let sent = visit.sent_from(name, email).await?;
+    if sent.is_empty() {
+        return Ok(());
+    }
+    let own = sent.iter().find(|sent| sent.email == email);
+    Err(Error::refused(409, "one_per_person", "this person has an entry already")
+        .with(|refusal| refusal.extra = own.map(|own| ("id", own.id.into()))))
+}
+
+/// The item may have been deleted since, even for good.
+async fn replayed(visit: &Visit<'_>, name: &Name, id: u64) -> Result<Response> {
+    let item = visit.live_or_trashed(name, id).await?;
+    let body = item.map_or(Ok(object! {"id": id, "data": (), "created_at": ()}), |item| visit.receipt(name, &item))?;
+    Ok(reply::with_status(StatusCode::CREATED, body))
+}

@@ -1,0 +1,96 @@
+//! A visitor's own record in a Personal name.
+
+use axum::response::Response;
+
+use super::history::listing;
+use super::render::about;
+use super::state::require_match;
+use crate::error::Result;
+use crate::simple_host::access::Door;
+use crate::simple_host::dialect::Request;
+use crate::simple_host::gate::Visit;
+use crate::simple_host::json::{self, Operations, Raw, object, raw};
+use crate::simple_host::receipts::Attempt;
+use crate::simple_host::storage::{Action, Item, Name};
+use crate::simple_host::{SimpleHost, reply};
+
+pub async fn get(visit: &Visit<'_>, name: &Name) -> Result<Response> {
+    let record = visit.record_of(name, &person(visit, name)?).await?;
+    reply::unchanged(visit.request, &tag(record.as_ref())).map_or_else(|| answer(name, record.as_ref()), Ok)
+}
+
+pub async fn put(visit: Visit<'_>, name: Name) -> Result<Response> {
+    let email = saver(&visit, &name).await?;
+    let data = raw(&json::fields(visit.request.bytes()?)?);
+    require_match(visit.request, &tag(visit.record_of(&name, &email).await?.as_ref()))?;
+    save(visit, name, &email, Action::Replace, Some(data)).await
+}
+
+pub async fn patch(host: &SimpleHost, request: &Request) -> Result<Response> {
+    host.once(request, |attempt| patch_once(host, request, attempt)).await
+}
+
+async fn patch_once(host: &SimpleHost, request: &Request, attempt: Attempt) -> Result<Response> {
+    let (mut visit, name) = host.visit_name(request, Door::Anyone).await?;
+    let email = saver(&visit, &name).await?;
+    let record = visit.record_of(&name, &email).await?;
+    if attempt.is_replay() {
+        return answer(&name, record.as_ref());
+    }
+    require_match(request, &tag(record.as_ref()))?;
+    let data =
+        Operations::of(&request.options()?)?.apply(record.map_or_else(|| raw(&object! {}), |record| record.data))?;
+    visit.acknowledge(&attempt, None)?;
+    save(visit, name, &email, Action::Edit, Some(data)).await
+}
+
+/// Like a withdrawal, this is open to someone who may no longer save.
+pub async fn delete(host: &SimpleHost, request: &Request) -> Result<Response> {
+    let (visit, name) = host.visit_name(request, Door::Anyone).await?;
+    let email = person(&visit, &name)?;
+    save(visit, name, &email, Action::Delete, None).await
+}
+
+pub async fn history(host: &SimpleHost, request: &Request) -> Result<Response> {
+    let (visit, name) = host.visit_name(request, Door::Anyone).await?;
+    listing(&visit, &name.scope_of(&person(&visit, &name)?)).await
+}
+
+pub async fn restore(host: &SimpleHost, request: &Request) -> Result<Response> {
+    let (visit, name) = host.visit_name(request, Door::Anyone).await?;
+    let email = saver(&visit, &name).await?;
+    let before = visit.before(&visit.change(&name.scope_of(&email), request.path_id()?).await?).await?;
+    save(visit, name, &email, Action::Restore, before).await
+}
+
+fn person(visit: &Visit<'_>, name: &Name) -> Result<String> {
+    visit.who.person(&visit.site, name.rules).map(String::from)
+}
+
+async fn saver(visit: &Visit<'_>, name: &Name) -> Result<String> {
+    let email = person(visit, name)?;
+    visit.who.may_save(&visit.savers().await?).map(|()| email)
+}
+
+async fn save(
+    mut visit: Visit<'_>,
+    mut name: Name,
+    email: &str,
+    action: Action,
+    data: Option<Raw>,
+) -> Result<Response> {
+    let data = data.map(|data| json::within(visit.host.limits.record_bytes, data)).transpose()?;
+    let record = visit.save_record(&mut name, email, action, data).await?;
+    answer(&name, record.as_ref())
+}
+
+/// A record that is deleted and made again starts at the same version, but with another id.
+fn tag(record: Option<&Item>) -> String {
+    record.map_or("0".into(), |record| format!("{}-{}", record.id, record.version))
+}
+
+fn answer(name: &Name, record: Option<&Item>) -> Result<Response> {
+    let fields =
+        object! {"data": record.map(|record| &record.data), "version": record.map_or(0, |record| record.version)};
+    reply::tagged(&tag(record), about(name, fields))
+}

@@ -1,0 +1,69 @@
+//! The site's one shared document.
+
+use axum::response::Response;
+
+use crate::error::{Error, Result};
+use crate::simple_host::access::Door;
+use crate::simple_host::dialect::Request;
+use crate::simple_host::gate::Visit;
+use crate::simple_host::json::{self, Operations, Raw};
+use crate::simple_host::receipts::Attempt;
+use crate::simple_host::storage::{Action, Document};
+use crate::simple_host::{SimpleHost, reply};
+
+pub async fn get(host: &SimpleHost, request: &Request) -> Result<Response> {
+    let visit = host.visit(request, Door::Anyone).await?;
+    visit.count_state_read().await?;
+    let state = visit.state().await?;
+    match reply::unchanged(request, &state.version.to_string()) {
+        Some(unchanged) => Ok(unchanged),
+        None => answer(&state, visit.read(state.text.as_ref()).await?),
+    }
+}
+
+pub async fn put(host: &SimpleHost, request: &Request) -> Result<Response> {
+    let (visit, state) = open_to_write(host, request).await?;
+    let data =
+        serde_json::from_slice(request.bytes()?).map_err(|_| Error::bad_request("the body must be JSON, in UTF-8"))?;
+    save(visit, state, Action::Replace, data).await
+}
+
+pub async fn patch(host: &SimpleHost, request: &Request) -> Result<Response> {
+    host.once(request, |attempt| patch_once(host, request, attempt)).await
+}
+
+async fn patch_once(host: &SimpleHost, request: &Request, attempt: Attempt) -> Result<Response> {
+    let (mut visit, state) = open_to_write(host, request).await?;
+    let operations = Operations::of(&request.options()?)?;
+    let current = visit.read(state.text.as_ref()).await?;
+    if attempt.is_replay() {
+        return answer(&state, current);
+    }
+    visit.acknowledge(&attempt, None)?;
+    save(visit, state, Action::Edit, operations.apply(current)?).await
+}
+
+pub fn answer(state: &Document, data: Raw) -> Result<Response> {
+    reply::tagged(&state.version.to_string(), data)
+}
+
+pub fn require_match(request: &Request, tag: &str) -> Result {
+    if request.names_tag("if-match", tag) == Some(false) {
+        return Err(Error::refused(412, "precondition_failed", "the document has changed since it had that ETag"));
+    }
+    Ok(())
+}
+
+async fn open_to_write<'a>(host: &'a SimpleHost, request: &'a Request) -> Result<(Visit<'a>, Document)> {
+    let visit = host.visit(request, Door::Anyone).await?;
+    visit.who.may_save_in_public(&visit.site, &visit.savers().await?)?;
+    let state = visit.state().await?;
+    Ok((visit, state))
+}
+
+async fn save(mut visit: Visit<'_>, mut state: Document, action: Action, data: Raw) -> Result<Response> {
+    require_match(visit.request, &state.version.to_string())?;
+    let data = json::within(visit.host.limits.state_bytes, data)?;
+    visit.save_state(&mut state, action, Some(&data)).await?;
+    answer(&state, data)
+}

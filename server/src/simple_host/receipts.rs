@@ -1,0 +1,126 @@
+//! Idempotency keys.
+//!
+//! A request takes its key before it saves, and marks the key as done in the very transaction that
+//! saves. That transaction fails if another request has taken the key over, so nothing is saved twice.
+
+use std::time::Duration;
+
+use axum::response::{IntoResponse, Response};
+use serde::{Deserialize, Serialize};
+use uuid::Uuid;
+
+use super::SimpleHost;
+use super::access::{Door, Who};
+use super::dialect::Request;
+use super::gate::Visit;
+use super::storage::{Books, Shelf, digest};
+use crate::error::{Error, Result};
+use crate::platform::{DAY_MS, real_now_ms};
+use crate::store::{Expect, Stored, Write};
+
+pub const KEPT_MS: u64 = DAY_MS;
+/// A request that has held its key for this long, in real time, has died with its server.
+const LEASE_MS: u64 = 120_000;
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Receipt {
+    pub at_ms: u64,
+    /// Of the route and the body.
+    fingerprint: String,
+    progress: Progress,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Progress {
+    Saving { request: Uuid, since_real_ms: u64 },
+    Saved { item: Option<u64> },
+}
+
+/// How a write stands to its idempotency key.
+#[derive(Clone)]
+pub enum Attempt {
+    Unkeyed,
+    First(Stored<Receipt>),
+    /// With the item that the first one added.
+    Replay(Option<u64>),
+}
+
+impl SimpleHost {
+    /// Runs `save`, which has to [`Books::acknowledge`] its attempt, and to save nothing on a replay.
+    pub(super) async fn once<F>(&self, request: &Request, save: impl FnOnce(Attempt) -> F) -> Result<Response>
+    where
+        F: Future<Output = Result<Response>>,
+    {
+        let attempt = self.take_key(request).await?;
+        match (save(attempt.clone()).await, attempt) {
+            (Ok(answer), Attempt::Replay(_)) => Ok(([("Idempotent-Replayed", "true")], answer).into_response()),
+            (Err(Error::Conflict), _) => Err(Error::Conflict),
+            (outcome, Attempt::First(receipt))
+                if !outcome.as_ref().is_ok_and(|answer| answer.status().is_success()) =>
+            {
+                // Where this fails, the lease frees the key.
+                let _ = self.platform.store.commit(vec![receipt.delete()]).await;
+                outcome
+            }
+            (outcome, _) => outcome,
+        }
+    }
+
+    async fn take_key(&self, request: &Request) -> Result<Attempt> {
+        let Some(key) = request.header("idempotency-key").filter(|key| !key.is_empty()) else {
+            return Ok(Attempt::Unkeyed);
+        };
+        let books = self.books_to_read(request.parameter("site").unwrap_or_default()).await?;
+        let visit = Visit::new(books, request, Door::Anyone)?;
+        let Some(person) = visit.who.email().or((visit.who == Who::Key).then_some("key")) else {
+            return Ok(Attempt::Unkeyed);
+        };
+        let key = visit.key(Shelf::Receipts, "", digest(format!("{person} {key}").as_bytes()));
+        let fingerprint = digest(&[request.target().as_bytes(), b"\n", request.bytes()?].concat());
+        let found = visit.store.get::<Receipt>(&key).await?;
+        if let Some(found) = found.as_ref().filter(|found| found.at_ms + KEPT_MS > visit.now_ms) {
+            match found.progress {
+                Progress::Saving { request: holder, .. } if holder == request.id => {
+                    return Ok(Attempt::First(found.clone()));
+                }
+                Progress::Saving { since_real_ms, .. } if since_real_ms + LEASE_MS < real_now_ms() => {}
+                _ if found.fingerprint != fingerprint => {
+                    return Err(Error::refused(409, "idempotency_key_reused", "this key was used for another write"));
+                }
+                Progress::Saving { .. } => {
+                    return Err(Error::refused(
+                        409,
+                        "idempotency_in_progress",
+                        "the first request is still being saved",
+                    ));
+                }
+                Progress::Saved { item } => return Ok(Attempt::Replay(item)),
+            }
+        }
+        let progress = Progress::Saving { request: request.id, since_real_ms: real_now_ms() };
+        let taking = Write::put(key.clone(), &Receipt { at_ms: visit.now_ms, fingerprint, progress })?;
+        visit.store.commit(vec![taking.only_if(found.map_or(Expect::Absent, |found| found.unchanged()))]).await?;
+        let (store, delay) = (visit.store, Duration::from_millis(visit.site.settings.save_delay_ms.into()));
+        drop(visit);
+        tokio::time::sleep(delay).await;
+        let taken = store.get::<Receipt>(&key).await?;
+        let is_ours = |taken: &Stored<Receipt>| matches!(taken.progress, Progress::Saving { request: holder, .. } if holder == request.id);
+        taken.filter(is_ours).map(Attempt::First).ok_or(Error::Conflict)
+    }
+}
+
+impl Attempt {
+    pub fn is_replay(&self) -> bool {
+        matches!(self, Self::Replay(_))
+    }
+}
+
+impl Books<'_> {
+    pub fn acknowledge(&mut self, attempt: &Attempt, item: Option<u64>) -> Result {
+        if let Attempt::First(taken) = attempt {
+            self.write(taken.replace(&Receipt { progress: Progress::Saved { item }, ..taken.value.clone() })?);
+        }
+        Ok(())
+    }
+}

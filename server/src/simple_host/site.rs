@@ -1,0 +1,71 @@
+//! A site's head item: its settings, and the counters that every write moves.
+
+use serde::{Deserialize, Serialize};
+use uuid::Uuid;
+
+use super::storage::Bulk;
+use crate::store::Key;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Site {
+    /// New for each site, so one that is made again shares nothing with the old one.
+    pub id: Uuid,
+    pub name: String,
+    pub owner: Uuid,
+    pub handle: String,
+    pub owner_email: String,
+    pub domain: Option<String>,
+    /// It still lives on its account's host.
+    pub is_of_new_account: bool,
+    pub settings: Settings,
+    /// Items and changes are numbered from one sequence.
+    pub last_id: u64,
+    pub live_bytes: u64,
+    pub page_names: u64,
+    /// The changes up to this one are deleted for good.
+    pub history_floor: u64,
+    pub has_sweep: bool,
+    pub bulk: Option<Bulk>,
+}
+
+/// What the control API sets for one site, in place of a whole install.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Settings {
+    pub declare_first: bool,
+    pub write_auth_off: bool,
+    pub rate_limits: RateLimits,
+    pub max_entries: Option<u64>,
+    pub max_board_items: Option<u64>,
+    pub max_people: Option<u64>,
+    pub max_site_bytes: Option<u64>,
+    pub save_delay_ms: u16,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum RateLimits {
+    #[default]
+    Real,
+    /// Their time passes only when the account's clock is advanced.
+    Held,
+    Lifted,
+}
+
+impl Site {
+    pub fn key(name: &str) -> Key {
+        Key::new(format!("site#{name}"), "site")
+    }
+
+    /// Holds all of the site but this item.
+    pub fn partition(&self) -> String {
+        format!("hosted#{}", self.id)
+    }
+}
+
+/// What a site's name and an account's handle have to be, as both are part of a host name.
+pub fn is_label(text: &str) -> bool {
+    (1..=63).contains(&text.len())
+        && text.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-'))
+        && text.trim_matches('-') == text
+}

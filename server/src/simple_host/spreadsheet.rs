@@ -1,0 +1,96 @@
+//! A list as CSV, in which a visitor's text stays text.
+
+use indexmap::IndexSet;
+use serde_json::value::RawValue;
+
+use super::json::{Fields, raw};
+use crate::error::{Error, Result};
+use crate::web::parse;
+
+const OWN_COLUMNS: [&str; 3] = ["id", "created_at", "sent_by"];
+/// Visitors choose the keys, and each new one would widen every row.
+const MAX_KEY_COLUMNS: usize = 200;
+const OVERFLOW_COLUMN: &str = "_other_fields";
+
+pub struct Row {
+    /// The cells of [`OWN_COLUMNS`].
+    pub own: [String; 3],
+    pub fields: Fields,
+}
+
+pub fn csv(rows: &[Row]) -> Result<Vec<u8>> {
+    let mut keys: IndexSet<&str> = rows.iter().flat_map(|row| row.fields.keys().map(String::as_str)).collect();
+    let overflows = keys.len() > MAX_KEY_COLUMNS;
+    keys.truncate(MAX_KEY_COLUMNS);
+    let headings = OWN_COLUMNS.map(String::from).into_iter().chain(keys.iter().map(|key| heading(key)));
+    let mut writer = csv::Writer::from_writer(Vec::new());
+    let mut write =
+        |cells: Vec<String>| writer.write_record(cells).map_err(|error| Error::internal("writing CSV", error));
+    write(headings.chain(overflows.then(|| OVERFLOW_COLUMN.into())).collect())?;
+    for Row { own, fields } in rows {
+        let mut cells: Vec<String> = own.iter().map(|text| inert(text)).collect();
+        cells.extend(keys.iter().map(|key| fields.get(*key).map(|value| cell(value)).unwrap_or_default()));
+        if overflows {
+            let rest: Fields = fields.clone().into_iter().filter(|(key, _)| !keys.contains(key.as_str())).collect();
+            cells.push(if rest.is_empty() { String::new() } else { raw(&rest).to_string() });
+        }
+        write(cells)?;
+    }
+    writer.into_inner().map_err(|error| Error::internal("writing CSV", error))
+}
+
+/// No key may pass for one of the server's columns.
+fn heading(key: &str) -> String {
+    let stem = key.trim_start_matches("data.");
+    if OWN_COLUMNS.contains(&stem) || stem == OVERFLOW_COLUMN { format!("data.{key}") } else { inert(key) }
+}
+
+fn cell(value: &RawValue) -> String {
+    match parse::<Option<String>>(value) {
+        Some(text) => inert(&text.unwrap_or_default()),
+        None => value.get().into(),
+    }
+}
+
+/// A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first.
+fn inert(text: &str) -> String {
+    let is_formula = text.starts_with(['\t', '\r', '\n'])
+        || text.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
+    if is_formula { format!("'{text}") } else { text.into() }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn export(items: &[&str]) -> String {
+        let row = |item: &&str| Row {
+            own: ["1", "t", "=a@b"].map(String::from),
+            fields: serde_json::from_str(item).unwrap(),
+        };
+        String::from_utf8(csv(&items.iter().map(row).collect::<Vec<_>>()).unwrap()).unwrap()
+    }
+
+    #[test]
+    fn formulas_become_text_in_cells_and_headings_and_numbers_stay_numbers() {
+        assert_eq!(
+            export(&[r#"{"=k": " =1+1", "n": -1.50, "t": "-1", "q": "a,\"b\"\n", "z": null}"#]),
+            "id,created_at,sent_by,'=k,n,t,q,z\n1,t,'=a@b,' =1+1,-1.50,'-1,\"a,\"\"b\"\"\n\",\n"
+        );
+    }
+
+    #[test]
+    fn a_key_cannot_pose_as_the_sender() {
+        assert!(
+            export(&[r#"{"sent_by": 1, "data.sent_by": 2}"#])
+                .starts_with("id,created_at,sent_by,data.sent_by,data.data.sent_by\n")
+        );
+    }
+
+    #[test]
+    fn keys_past_the_last_column_share_one() {
+        let wide: Fields = (0..=MAX_KEY_COLUMNS).map(|n| (format!("k{n}"), raw(&n))).collect();
+        let text = export(&[raw(&wide).get()]);
+        assert!(text.contains(",k199,_other_fields\n") && text.ends_with(",199,\"{\"\"k200\"\":200}\"\n"), "{text}");
+    }
+}

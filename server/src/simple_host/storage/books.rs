@@ -1,0 +1,197 @@
+//! One look at a site, and the one transaction that follows from it.
+//!
+//! Every commit replaces the site's head item, on the condition that it is unchanged. The head is read
+//! before anything else, so that one condition covers all that was read. Until it has failed, what
+//! another server wrote in between can disagree with the counters, which therefore never go below zero.
+
+use std::fmt::Display;
+
+use base64::Engine;
+use base64::engine::general_purpose::URL_SAFE_NO_PAD;
+use serde::de::DeserializeOwned;
+use tokio::sync::OwnedMutexGuard;
+
+use crate::error::{Error, Result};
+use crate::platform::{Account, DAY_MS, Job};
+use crate::simple_host::dialect::Paging;
+use crate::simple_host::savers::Savers;
+use crate::simple_host::site::{Site, is_label};
+use crate::simple_host::{SimpleHost, Task};
+use crate::store::{Key, Query, Store, Stored, Write};
+use crate::web::Service;
+
+pub struct Books<'a> {
+    pub host: &'a SimpleHost,
+    pub store: &'a Store,
+    pub account: Account,
+    /// As the next commit will leave it.
+    pub site: Site,
+    pub now_ms: u64,
+    /// Whom the history names for the changes.
+    pub author: Option<String>,
+    pub(super) found: Stored<Site>,
+    writes: Vec<Write>,
+    _turn: Option<OwnedMutexGuard<()>>,
+}
+
+/// A stretch of the site's partition.
+#[derive(Clone, Copy)]
+pub enum Shelf {
+    Single,
+    Names,
+    Items,
+    Senders,
+    Trash,
+    History,
+    Chunks,
+    Receipts,
+    Rates,
+}
+
+impl SimpleHost {
+    pub(in crate::simple_host) async fn site(&self, name: &str) -> Result<Stored<Site>> {
+        let name = Some(name).filter(|name| is_label(name)).ok_or(Error::NotFound)?;
+        self.platform.store.get(&Site::key(name)).await?.ok_or(Error::NotFound)
+    }
+
+    pub(in crate::simple_host) async fn books_to_read(&self, name: &str) -> Result<Books<'_>> {
+        let books = self.books(name, None).await?;
+        if books.site.bulk.is_none() { Ok(books) } else { self.books_to_write(name).await }
+    }
+
+    pub(in crate::simple_host) async fn books_to_write(&self, name: &str) -> Result<Books<'_>> {
+        let turn = self.platform.locks.hold(format!("site {name}")).await;
+        let mut books = self.books(name, Some(turn)).await?;
+        books.finish_bulk().await?;
+        Ok(books)
+    }
+
+    async fn books(&self, name: &str, turn: Option<OwnedMutexGuard<()>>) -> Result<Books<'_>> {
+        let found = self.site(name).await?;
+        let account = self.platform.account(found.owner).await?;
+        let (store, now_ms, site) = (self.platform.store_for(&account), account.now_ms(), found.value.clone());
+        Ok(Books { host: self, store, account, site, now_ms, author: None, found, writes: Vec::new(), _turn: turn })
+    }
+}
+
+impl Books<'_> {
+    pub fn key(&self, shelf: Shelf, scope: &str, slot: impl Display) -> Key {
+        Key::new(self.site.partition(), format!("{}#{scope}#{slot}", shelf.prefix()))
+    }
+
+    pub fn scope(&self, shelf: Shelf, scope: &str) -> Query {
+        self.starting_with(self.key(shelf, scope, "").name)
+    }
+
+    pub fn whole(&self, shelf: Shelf) -> Query {
+        self.starting_with(format!("{}#", shelf.prefix()))
+    }
+
+    fn starting_with(&self, prefix: String) -> Query {
+        Query { high: Some(format!("{prefix}~").into()), low: Some(prefix.into()), ..Query::of(self.site.partition()) }
+    }
+
+    pub async fn get<T: DeserializeOwned>(&self, key: Key) -> Result<Option<T>> {
+        Ok(self.store.get(&key).await?.map(|stored| stored.value))
+    }
+
+    pub async fn all<T: DeserializeOwned>(&self, query: Query) -> Result<Vec<T>> {
+        Ok(self.store.list(query, usize::MAX).await?.0.into_iter().map(|stored| stored.value).collect())
+    }
+
+    /// A page of a scope whose slots are ids, and whether more follow.
+    pub async fn newest<T: DeserializeOwned>(
+        &self,
+        shelf: Shelf,
+        scope: &str,
+        paging: &Paging,
+    ) -> Result<(Vec<T>, bool)> {
+        // What is newer than the head may have been saved under other rules than those that were read.
+        let before = paging.before.unwrap_or(u64::MAX).min(self.site.last_id + 1);
+        let after = Some(self.key(shelf, scope, padded(before)).name.into());
+        let (found, has_more) =
+            self.store.list(Query { after, descending: true, ..self.scope(shelf, scope) }, paging.limit).await?;
+        Ok((found.into_iter().map(|stored| stored.value).collect(), has_more))
+    }
+
+    pub async fn savers(&self) -> Result<Savers> {
+        Ok(self.get(self.key(Shelf::Single, "", "savers")).await?.unwrap_or_default())
+    }
+
+    pub async fn save_savers(&mut self, savers: &Savers) -> Result {
+        self.write(Write::put(self.key(Shelf::Single, "", "savers"), savers)?.grown()?);
+        self.commit().await
+    }
+
+    pub fn next_id(&mut self) -> u64 {
+        self.site.last_id += 1;
+        self.site.last_id
+    }
+
+    /// Books live data that changes its size. Only growth is refused.
+    pub fn resize(&mut self, old_bytes: u64, new_bytes: u64) -> Result {
+        let total = self.site.live_bytes.saturating_sub(old_bytes) + new_bytes;
+        if new_bytes > old_bytes && total > self.site.settings.max_site_bytes.unwrap_or(self.host.limits.site_bytes) {
+            return Err(Error::refused(507, "site_full", "this site has no room for more saved data"));
+        }
+        self.site.live_bytes = total;
+        Ok(())
+    }
+
+    pub fn write(&mut self, write: Write) {
+        self.writes.push(write);
+    }
+
+    pub(in crate::simple_host) fn schedule(&mut self, what: &str, due_ms: u64, task: &Task) -> Result {
+        let job = Job::new(&self.account, SimpleHost::NAME, format!("{}#{what}", self.site.name), due_ms, task)?;
+        self.write(job.schedule(&self.account)?);
+        Ok(())
+    }
+
+    pub fn plan_sweep(&mut self, due_ms: u64) -> Result {
+        self.site.has_sweep = true;
+        self.schedule("sweep", due_ms, &Task::Sweep { site: self.site.name.clone() })
+    }
+
+    pub async fn commit(&mut self) -> Result {
+        if !self.site.has_sweep {
+            self.plan_sweep(self.now_ms + DAY_MS)?;
+        }
+        self.write(self.found.replace(&self.site)?);
+        self.store.commit(std::mem::take(&mut self.writes)).await
+    }
+
+    /// Starts afresh, for a further transaction.
+    pub(super) async fn reload(&mut self) -> Result {
+        self.found = self.host.site(&self.site.name).await?;
+        self.site = self.found.value.clone();
+        self.writes.clear();
+        Ok(())
+    }
+}
+
+impl Shelf {
+    fn prefix(self) -> &'static str {
+        match self {
+            Self::Single => "single",
+            Self::Names => "name",
+            Self::Items => "item",
+            Self::Senders => "sender",
+            Self::Trash => "trash",
+            Self::History => "history",
+            Self::Chunks => "chunk",
+            Self::Receipts => "receipt",
+            Self::Rates => "rate",
+        }
+    }
+}
+
+/// Sorts in the order of the numbers.
+pub fn padded(id: u64) -> String {
+    format!("{id:020}")
+}
+
+/// Makes any bytes fit for a key.
+pub fn digest(bytes: &[u8]) -> String {
+    URL_SAFE_NO_PAD.encode(ring::digest::digest(&ring::digest::SHA256, bytes))
+}

@@ -1,0 +1,66 @@
+//! The changes of the last days, each with what it replaced.
+
+use serde::{Deserialize, Serialize};
+
+use super::books::padded;
+use super::documents::Text;
+use super::{Books, Shelf};
+use crate::error::Result;
+use crate::simple_host::dialect::Paging;
+use crate::simple_host::json::Raw;
+use crate::simple_host::reply::not_found;
+use crate::store::Write;
+
+pub const STATE_SCOPE: &str = "state";
+
+#[derive(Serialize, Deserialize)]
+pub struct Change {
+    pub id: u64,
+    pub at_ms: u64,
+    pub by: Option<String>,
+    pub action: Action,
+    pub item: Option<u64>,
+    /// A deleted item is in the trash instead.
+    pub(super) before: Option<Text>,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Action {
+    Replace,
+    Edit,
+    Delete,
+    Clear,
+    Restore,
+}
+
+impl Books<'_> {
+    /// Returns the change's id.
+    pub fn record(&mut self, scope: &str, action: Action, item: Option<u64>, before: Option<Text>) -> Result<u64> {
+        let change = Change { id: self.next_id(), at_ms: self.now_ms, by: self.author.clone(), action, item, before };
+        self.write(Write::put(self.key(Shelf::History, scope, padded(change.id)), &change)?);
+        Ok(change.id)
+    }
+
+    pub async fn change(&self, scope: &str, id: u64) -> Result<Change> {
+        let found = self.get(self.key(Shelf::History, scope, padded(id))).await?;
+        found.filter(|change| self.change_expiry_ms(change) > self.now_ms).ok_or_else(not_found)
+    }
+
+    /// With the cursor of the next page.
+    pub async fn changes(&self, scope: &str, paging: &Paging) -> Result<(Vec<Change>, Option<u64>)> {
+        let (mut changes, has_more) = self.newest::<Change>(Shelf::History, scope, paging).await?;
+        changes.retain(|change| self.change_expiry_ms(change) > self.now_ms);
+        let next = changes.last().filter(|_| has_more && changes.len() == paging.limit).map(|last| last.id);
+        Ok((changes, next))
+    }
+
+    /// `None` where there was nothing.
+    pub async fn before(&self, change: &Change) -> Result<Option<Raw>> {
+        Ok(Some(self.read(change.before.as_ref()).await?).filter(|_| change.before.is_some()))
+    }
+
+    pub(super) fn change_expiry_ms(&self, change: &Change) -> u64 {
+        if change.id > self.site.history_floor { change.at_ms + self.host.limits.history_ms } else { 0 }
+    }
+}

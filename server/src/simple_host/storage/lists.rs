@@ -1,0 +1,220 @@
+//! The items of lists and the records of Personal names, live and deleted.
+
+use serde::{Deserialize, Serialize};
+
+use super::books::padded;
+use super::documents::Text;
+use super::{Action, Books, Name, Shelf, digest};
+use crate::error::{Error, Result};
+use crate::simple_host::dialect::Paging;
+use crate::simple_host::json::Raw;
+use crate::simple_host::kinds::Kind;
+use crate::simple_host::reply::not_found;
+use crate::simple_host::savers::mailbox_of;
+use crate::store::{Key, Write};
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Item {
+    pub id: u64,
+    /// Without the stamps, which are added for each reader who may see them.
+    pub data: Raw,
+    pub is_stamped: bool,
+    pub sender: Option<String>,
+    pub created_ms: u64,
+    pub version: u64,
+}
+
+/// An item in Recently deleted.
+#[derive(Serialize, Deserialize)]
+pub struct Trashed {
+    pub item: Item,
+    pub deleted_ms: u64,
+    /// The visitor who may undo it.
+    pub by: Option<String>,
+    /// The change that deleted it.
+    pub change: u64,
+}
+
+/// An entry of the index from mailboxes to their live items.
+#[derive(Serialize, Deserialize)]
+pub struct Sent {
+    pub id: u64,
+    pub email: String,
+}
+
+impl Item {
+    fn bytes(&self) -> u64 {
+        self.data.get().len() as u64
+    }
+}
+
+impl Books<'_> {
+    pub fn new_item(&mut self, name: &Name, data: Raw, sender: Option<&str>) -> Item {
+        let is_stamped = name.rules.kind == Kind::Entries && sender.is_some();
+        Item {
+            id: self.next_id(),
+            data,
+            is_stamped,
+            sender: sender.map(String::from),
+            created_ms: self.now_ms,
+            version: 1,
+        }
+    }
+
+    pub async fn item(&self, name: &Name, id: u64) -> Result<Option<Item>> {
+        self.get(self.key(Shelf::Items, &name.scope(), padded(id))).await
+    }
+
+    pub async fn trashed(&self, name: &Name, id: u64) -> Result<Option<Trashed>> {
+        let found = self.get(self.key(Shelf::Trash, &name.scope(), padded(id))).await?;
+        Ok(found.filter(|trashed| self.trash_expiry_ms(trashed) > self.now_ms))
+    }
+
+    pub async fn live_or_trashed(&self, name: &Name, id: u64) -> Result<Option<Item>> {
+        match self.item(name, id).await? {
+            None => Ok(self.trashed(name, id).await?.map(|trashed| trashed.item)),
+            live => Ok(live),
+        }
+    }
+
+    pub async fn record_of(&self, name: &Name, email: &str) -> Result<Option<Item>> {
+        self.get(self.key(Shelf::Items, &name.scope(), digest(email.as_bytes()))).await
+    }
+
+    /// The live items from this address with any `+tag`, oldest first.
+    pub async fn sent_from(&self, name: &Name, email: &str) -> Result<Vec<Sent>> {
+        self.all(self.scope(Shelf::Senders, &senders_scope(name, email))).await
+    }
+
+    /// A page of what exactly this address sent, and whether more follow.
+    pub async fn items_of(&self, name: &Name, email: &str, paging: &Paging) -> Result<(Vec<Item>, bool)> {
+        let sent = self.sent_from(name, email).await?;
+        let wanted =
+            sent.iter().rev().filter(|sent| sent.email == email && paging.before.is_none_or(|before| sent.id < before));
+        let mut keys: Vec<Key> =
+            wanted.take(paging.limit + 1).map(|sent| self.key(Shelf::Items, &name.scope(), padded(sent.id))).collect();
+        let has_more = keys.len() > paging.limit;
+        keys.truncate(paging.limit);
+        let batch = self.store.get_many(keys.clone()).await?;
+        let items = keys.iter().map(|key| Ok(batch.get::<Item>(key)?.ok_or(Error::Conflict)?.value));
+        Ok((items.collect::<Result<_>>()?, has_more))
+    }
+
+    /// Changes nothing where it refuses.
+    pub fn insert(&mut self, name: &mut Name, item: &Item) -> Result {
+        let (limits, settings) = (&self.host.limits, &self.site.settings);
+        let (most, code) = match name.rules.kind {
+            Kind::Entries => (settings.max_entries.unwrap_or(limits.entries_max), "list_full"),
+            Kind::Board => (settings.max_board_items.unwrap_or(limits.board_max), "list_full"),
+            Kind::Mine => (settings.max_people.unwrap_or(limits.people_max), "people_full"),
+            Kind::Shared | Kind::Content => (u64::MAX, ""),
+        };
+        if name.count >= most {
+            return Err(Error::refused(409, code, format!("this name holds at most {most}")));
+        }
+        self.resize(0, item.bytes())?;
+        (name.count, name.bytes) = (name.count + 1, name.bytes + item.bytes());
+        name.last_added_ms = name.last_added_ms.max(Some(item.created_ms));
+        self.write(Write::put(self.slot(Shelf::Items, name, item), item)?);
+        if let Some((key, sent)) = self.index_entry(name, item) {
+            self.write(Write::put(key, &sent)?);
+        }
+        Ok(())
+    }
+
+    pub fn remove(&mut self, name: &mut Name, item: &Item) -> Result {
+        (name.count, name.bytes) = (name.count.saturating_sub(1), name.bytes.saturating_sub(item.bytes()));
+        self.write(Write::delete(self.slot(Shelf::Items, name, item)));
+        if let Some((key, _)) = self.index_entry(name, item) {
+            self.write(Write::delete(key));
+        }
+        self.resize(item.bytes(), 0)
+    }
+
+    /// Gives a list's item new data, and keeps the old in the history.
+    pub fn edit(&mut self, name: &mut Name, item: &mut Item, action: Action, data: Raw) -> Result {
+        self.record(&name.scope(), action, Some(item.id), Some(Text::Inline(item.data.clone())))?;
+        self.rewrite(name, item, data)
+    }
+
+    /// Moves a list's item to Recently deleted.
+    pub fn delete(&mut self, name: &mut Name, item: Item, by: Option<String>) -> Result {
+        let change = self.record(&name.scope(), Action::Delete, Some(item.id), None)?;
+        self.discard(name, Trashed { item, deleted_ms: self.now_ms, by, change })
+    }
+
+    pub fn revive(&mut self, name: &mut Name, item: &Item) -> Result {
+        self.insert(name, item)?;
+        self.write(Write::delete(self.slot(Shelf::Trash, name, item)));
+        Ok(())
+    }
+
+    /// Commits the return of one item from Recently deleted.
+    pub async fn restore(&mut self, name: &mut Name, id: u64) -> Result<Item> {
+        let item = self.trashed(name, id).await?.ok_or_else(not_found)?.item;
+        self.revive(name, &item)?;
+        self.save(name).await.map(|()| item)
+    }
+
+    /// Commits a person's new record, or its deletion. The old one goes to their own history.
+    pub async fn save_record(
+        &mut self,
+        name: &mut Name,
+        email: &str,
+        action: Action,
+        data: Option<Raw>,
+    ) -> Result<Option<Item>> {
+        let mut record = self.record_of(name, email).await?;
+        self.record(&name.scope_of(email), action, None, record.as_ref().map(|old| Text::Inline(old.data.clone())))?;
+        // What an owner's clear took must not come back over what the person has done since.
+        self.write(Write::delete(self.key(Shelf::Trash, &name.scope(), digest(email.as_bytes()))));
+        match (&mut record, data) {
+            (Some(old), Some(data)) => self.rewrite(name, old, data)?,
+            (None, Some(data)) => {
+                let new = record.insert(self.new_item(name, data, Some(email)));
+                self.insert(name, new)?;
+            }
+            (_, None) => record.take().map_or(Ok(()), |old| self.remove(name, &old))?,
+        }
+        self.save(name).await.map(|()| record)
+    }
+
+    pub fn trash_expiry_ms(&self, trashed: &Trashed) -> u64 {
+        trashed.deleted_ms + self.host.limits.deleted_ms
+    }
+
+    pub(super) fn discard(&mut self, name: &mut Name, trashed: Trashed) -> Result {
+        self.write(Write::put(self.slot(Shelf::Trash, name, &trashed.item), &trashed)?);
+        self.remove(name, &trashed.item)
+    }
+
+    fn rewrite(&mut self, name: &mut Name, item: &mut Item, data: Raw) -> Result {
+        let old_bytes = item.bytes();
+        (item.data, item.version) = (data, item.version + 1);
+        name.bytes = name.bytes.saturating_sub(old_bytes) + item.bytes();
+        self.write(Write::put(self.slot(Shelf::Items, name, item), item)?);
+        self.resize(old_bytes, item.bytes())
+    }
+
+    /// A Personal record is found by its person, and any other item by its id.
+    fn slot(&self, shelf: Shelf, name: &Name, item: &Item) -> Key {
+        let person = item.sender.as_ref().filter(|_| name.rules.kind == Kind::Mine);
+        self.key(shelf, &name.scope(), person.map_or_else(|| padded(item.id), |email| digest(email.as_bytes())))
+    }
+
+    fn index_entry(&self, name: &Name, item: &Item) -> Option<(Key, Sent)> {
+        let email = item.sender.clone().filter(|_| name.rules.kind.is_list())?;
+        Some((self.key(Shelf::Senders, &senders_scope(name, &email), padded(item.id)), Sent { id: item.id, email }))
+    }
+}
+
+impl Name {
+    /// Where one person's history of a Personal name is.
+    pub fn scope_of(&self, email: &str) -> String {
+        format!("{}:{}", self.scope(), digest(email.as_bytes()))
+    }
+}
+
+fn senders_scope(name: &Name, email: &str) -> String {
+    name.scope_of(&mailbox_of(email))
+}

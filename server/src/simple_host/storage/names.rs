@@ -1,0 +1,70 @@
+//! The item that each name of a site has.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Books, Document, Shelf};
+use crate::error::{Result, require};
+use crate::simple_host::kinds::{Kind, Rules};
+use crate::store::Write;
+
+const MAX_NAME_BYTES: usize = 64;
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Name {
+    pub name: String,
+    pub rules: Rules,
+    /// Of its live items or Personal records.
+    pub count: u64,
+    pub bytes: u64,
+    /// Rises with every change.
+    pub revision: u64,
+    pub last_added_ms: Option<u64>,
+    /// Of Page info.
+    pub document: Document,
+    /// How many items the latest restore in bulk brought back.
+    pub restored: u64,
+    /// Entries that no email has counted yet.
+    pub unreported: u64,
+    pub report_due_ms: u64,
+    pub reported_ms: Option<u64>,
+}
+
+impl Name {
+    /// Where its items and its history are. What a name held as one sort of data never shows as another.
+    pub fn scope(&self) -> String {
+        let sort = match self.rules.kind {
+            Kind::Content => "page",
+            Kind::Mine => "mine",
+            Kind::Shared | Kind::Entries | Kind::Board => "list",
+        };
+        format!("{sort}:{}", self.name)
+    }
+
+    /// Its items, its records, or its one document.
+    pub fn held(&self) -> u64 {
+        self.count + u64::from(self.document.text.is_some())
+    }
+}
+
+impl Books<'_> {
+    /// A name that was never used is an empty Shared list.
+    pub async fn name(&self, name: &str) -> Result<Name> {
+        let is_plain = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-.".contains(&byte));
+        require(is_plain && (1..=MAX_NAME_BYTES).contains(&name.len()), || {
+            format!("a name is 1 to {MAX_NAME_BYTES} ASCII letters, digits, dots, hyphens and underscores")
+        })?;
+        let found = self.get(self.key(Shelf::Names, "", name)).await?;
+        Ok(found.unwrap_or_else(|| Name { name: name.into(), ..Name::default() }))
+    }
+
+    pub async fn names(&self) -> Result<Vec<Name>> {
+        self.all(self.whole(Shelf::Names)).await
+    }
+
+    /// Commits, with the name as it now is.
+    pub async fn save(&mut self, name: &mut Name) -> Result {
+        name.revision += 1;
+        self.write(Write::put(self.key(Shelf::Names, "", &name.name), name)?);
+        self.commit().await
+    }
+}
