@@ -93,6 +93,25 @@ Feature: Addresses, origins and sessions
     Given alice at the domain has appended "order"
     Then the owner signed in at the domain finds order in collections/list
 
+  @id:kinds-on-a-domain
+  Scenario Outline: The previous address takes no write of any kind
+    Given a site
+    And a name "things" from the recipe "<recipe>"
+    And the site has a domain
+    When <caller> calls <route> with {"text": "left_behind"}
+    Then the answer is 4xx
+    When <caller> at the domain calls data/get
+    Then the body does not contain "left_behind"
+    When <caller> at the domain calls <route> with {"text": "moved"}
+    Then the answer is 2xx
+
+    Examples:
+      | recipe             | caller              | route    |
+      | Public Submissions | alice               | data/add |
+      | Shared board       | alice               | data/add |
+      | Personal           | alice               | data/put |
+      | Page info          | the owner signed in | data/put |
+
   @id:personal-on-own-address
   Scenario: A Personal record is written only on the site's own address
     Given a site

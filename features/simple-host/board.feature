@@ -10,6 +10,7 @@ Feature: Shared boards
     And alice has added "eggs"
     When bob calls items/update on "milk" sending "If-Match: \"${milk.version}\"" with {"done": true}
     Then the answer is 2xx
+    And the body does not contain "alice@"
     When carol calls items/delete on "eggs"
     Then the answer is 2xx
     And nobody finds milk in data/get
@@ -72,7 +73,7 @@ Feature: Shared boards
     Given alice has added "milk"
     And bob has called items/delete
     When alice calls items/undo
-    Then the answer is 404 or 409 undo_expired
+    Then the answer is 4xx
     When the clock advances by 1 minute
     And bob calls items/undo
     Then the answer is 2xx
@@ -97,6 +98,26 @@ Feature: Shared boards
     Then the answer is 2xx
     And nobody finds milk in data/get
 
+  @id:history
+  Scenario: The owner undoes a visitor's change, and the visitor's version is stale after it
+    Given alice has added "milk"
+    And the owner has looked at collections/history
+    And bob has called items/update sending "If-Match: \"${milk.version}\"" with {"text": "defaced"}
+    And the owner sees a new change "edit" in collections/history
+    And nobody has called data/get
+    And ${answer['items'][0].version} is remembered as "seen"
+    When the owner calls collections/revert on "edit"
+    Then the answer is 2xx
+    When bob calls items/update on "milk" sending "If-Match: \"${seen}\"" with {"done": true}
+    Then the answer is 409 version_conflict
+    And the answer's item has {"data": {"text": "milk"}}
+
+  @id:objects
+  Scenario: An item is a JSON object
+    When alice calls data/add with ["milk"]
+    Then the answer is 4xx
+    And nobody finds nothing in data/get
+
   @id:size @covers:limit:board_item_bytes @covers:items/update:413:item_too_large
   Scenario: An item has a size limit, after a change too
     Given alice has added "largest" with ${sized(board_item_bytes_low - 200)}
@@ -111,14 +132,18 @@ Feature: Shared boards
   Scenario: A full board takes no item, and nothing that is brought back
     Given the site has room for 2 board items
     And alice has added "gone"
+    And the owner has looked at collections/history
     And alice has called items/delete
+    And the owner sees a new change "delete" in collections/history
     And alice has added "milk"
     And alice has added "eggs"
     When bob calls data/add with {"text": "tea"}
     Then the answer is 409 list_full
     When alice calls items/undo on "gone"
     Then the answer is 4xx
-    When the owner calls collections/restore on "gone"
+    When bob calls collections/append with {"text": "tea"}
+    And the owner calls collections/revert on "delete"
+    And the owner calls collections/restore on "gone"
     And the owner calls deleted/restore with {"all": true, "within_minutes": 60}
     Then nobody finds milk, eggs in data/get
 

@@ -165,6 +165,15 @@ Feature: Collections
     Then the answer is 2xx
     And the CSV's rows have [{"text": "a, \"quoted\"\nline", "city": "Köln", "sent_by": "alice@${site.mail_domain}"}, {"text": "plain", "guests": "2", "sent_by": "bob@${site.mail_domain}"}]
 
+  @id:long-export
+  Scenario: The CSV does not stop at the end of a page
+    Given alice has appended "the_oldest"
+    And 210 times: the owner calls collections/append with {"text": "filler"}
+    And alice has appended "the_newest"
+    When the owner calls collections/export
+    Then the body contains "the_oldest"
+    And the body contains "the_newest"
+
   @id:site-full @covers:limit:site_bytes @covers:collections/append:507:site_full @covers:data/add:507:site_full @covers:state/put:507:site_full @covers:state/patch:507:site_full
   Scenario: The state and the lists share the site's room, and only growth is refused
     Given the site has room for 50000 bytes
@@ -185,6 +194,21 @@ Feature: Collections
     Then the answer is 2xx
     When alice calls state/put with ${sized(21000)}
     Then the answer is 2xx
+
+  @id:edits-take-room
+  Scenario: An edit that grows an item needs room, and one that shrinks it makes room
+    Given the site has room for 30000 bytes
+    And a name "orders" from the recipe "Private Submissions"
+    And alice has appended "small"
+    And alice has appended "large" with {"note": ${sized(12000)}}
+    And the owner has called state/put with ${sized(12000)}
+    When the owner calls collections/update on "small" with {"note": ${sized(12000)}}
+    Then the answer is 507 site_full
+    When alice calls items/update on "small" with {"note": ${sized(12000)}}
+    Then the answer is 507 site_full
+    Given the owner has called collections/update on "large" with {"note": null}
+    When the owner calls collections/update on "small" with {"note": ${sized(12000)}}
+    Then the answer is 200
 
   @id:room-at-once
   Scenario Outline: What is deleted makes room at once, as neither it nor the history counts

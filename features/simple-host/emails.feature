@@ -59,13 +59,18 @@ Feature: Emails to the owner
     And ${reports[0].name} is "votes"
 
   @id:stop-link
-  Scenario: The link in an email stops them, and the entries keep coming
-    Given a name "orders" from the recipe "Private Submissions" and {"notify": "each"}
-    And alice has added "first"
-    And the clock advances by 1 hour
+  Scenario Outline: The link in an email stops them, and the entries keep coming
+    Given a name "orders" from the recipe "Private Submissions" and {"notify": "<notify>"}
+    And alice has appended "first"
+    And the clock advances by <wait>
     Then the owner has been told of 1 entry
     When the owner follows the stop link
     Given bob has added "another"
     When the clock advances by 2 days
     Then the owner has been told of 1 entry
     And the owner finds another, first in collections/list
+
+    Examples:
+      | notify | wait   |
+      | each   | 1 hour |
+      | daily  | 2 days |

@@ -139,3 +139,30 @@ Feature: History
     When bob calls data/history
     Then the body does not contain "her_order"
     And the body does not contain "alice@"
+
+  @id:change-of-another-site
+  Scenario: A change is not reached through another site
+    Given the owner has called state/put with {"text": "of_the_first"}
+    And the owner has looked at state/history
+    And the owner has called state/put with {}
+    And the owner sees a new change "wipe" in state/history
+    And a site
+    When the owner calls state/version on "wipe"
+    Then the answer is 4xx
+    And the body does not contain "of_the_first"
+    When the owner calls state/restore on "wipe"
+    Then the answer is 4xx
+
+  @id:only-that-item
+  Scenario: Undoing the edit of one item leaves the later edit of another
+    Given a name "orders" from the recipe "Private Submissions"
+    And alice has added "first"
+    And bob has added "another"
+    And the owner has looked at collections/history
+    And the owner has called collections/update on "first" with {"text": "mistake"}
+    And the owner sees a new change "edit" in collections/history
+    And the owner has called collections/update on "another" with {"text": "meant"}
+    When the owner calls collections/revert on "edit"
+    Then the answer is 2xx
+    And the owner finds another, first in collections/list
+    And the answer's items[].data.text is ["meant", "first"]

@@ -23,6 +23,15 @@ Feature: Declaring a name's kind
     When alice calls data/add with {"text": "second"}
     Then the answer is 409 one_per_person
 
+  @id:given-fields-change
+  Scenario: A field that is given replaces what the name had, even with false
+    Given a name "votes" from the recipe "One per person"
+    And alice has added "first"
+    When the owner calls data/declare with {"kind": "entries", "one_per_person": false, "notify": "off"}
+    Then the answer has {"visibility": "owner", "notify": "off"}
+    When alice calls data/add with {"text": "again"}
+    Then the answer is 2xx
+
   @id:listed @covers:data/list:json
   Scenario: The owner's list has every name with its kind and settings, and who may save
     Given a name "menu" from the recipe "Page info"

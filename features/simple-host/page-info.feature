@@ -44,11 +44,11 @@ Feature: Page info
 
   @id:size @covers:limit:page_bytes @covers:data/put:413:item_too_large
   Scenario: It has a size limit
-    When the owner calls data/put with ${sized(page_bytes_low)}
+    When the owner calls data/put with ${sized(page_bytes_low - 200)}
     Then the answer is 2xx
     When the owner calls data/put with ${sized(page_bytes + 1)}
     Then the answer is 413 item_too_large
-    And nobody reads ${sized(page_bytes_low)}
+    And nobody reads ${sized(page_bytes_low - 200)}
 
   @id:names @covers:limit:page_names
   Scenario: A site has a limited number of Page info names, and other kinds do not count

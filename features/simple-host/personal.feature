@@ -19,6 +19,23 @@ Feature: Personal records
     And the answer has {"name": "habits", "kind": "mine"}
     And the answer's data is {"streak": 2}
 
+  @id:one-object
+  Scenario: A record is one JSON object
+    Given alice has called data/put with {"streak": 1}
+    When alice calls data/put with [1, 2]
+    Then the answer is 4xx
+    And alice reads {"streak": 1}
+
+  @id:names-are-apart
+  Scenario: A visitor has a record in each name, and a clear takes only its own name's
+    Given alice has called data/put with {"streak": 1}
+    And a name "prefs" from the recipe "Personal"
+    Then alice reads null
+    Given alice has called data/put with {"theme": "dark"}
+    And the owner has called collections/clear with {"confirm": "prefs"}
+    And the calls are about "habits"
+    Then alice reads {"streak": 1}
+
   @id:version-and-etag
   Scenario: A change moves the version and the ETag
     Given alice has called data/put with {"streak": 1}
@@ -73,13 +90,13 @@ Feature: Personal records
     And bob has looked at data/history
     And alice has called data/put with {"text": "her_second"}
     Then bob sees no new change in data/history
-    And alice sees a new change "second" in data/history
-    When bob calls data/restore on "another"
+    And alice sees a new change "rewrite" in data/history
+    When bob calls data/restore on "rewrite"
     Then the body does not contain "her_first"
     When bob calls data/get
     Then the body does not contain "her_first"
     And alice reads {"text": "her_second"}
-    When alice calls data/restore on "another"
+    When alice calls data/restore on "rewrite"
     Then the answer is 2xx
     And alice reads {"text": "her_first"}
 
@@ -152,6 +169,9 @@ Feature: Personal records
     When the owner calls data/get?count=1
     Then ${parts(answer)} contains ${people_shown}
     And ${parts(answer)} does not contain {"few": true}
+    Given alice has called data/delete
+    When the owner calls data/get?count=1
+    Then the answer has {"few": true}
 
   @id:clear-and-restore
   Scenario: A restore brings back what the owner's clear took, and never what a person deleted

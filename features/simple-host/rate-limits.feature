@@ -47,19 +47,23 @@ Feature: Rate limits
     When alice from the address "busy" calls collections/append with {}
     Then the answer is 2xx
 
+  # The manual gives no number, and does not say whether the three kinds of write share one allowance.
   @id:board @covers:limit:board-writes @covers:items/update:429:rate_limited @covers:items/delete:429:rate_limited
   Scenario Outline: A board's writes are limited for an address and for a person
     Given a name "todo" from the recipe "Shared board"
-    And alice has added "milk"
+    And 900 times: carol calls data/add with {}
+    And ${answers} is remembered as "made"
     And the site's rate limits are held
-    When until it is refused, at most 1000 times: <changer> calls items/update sending "If-Match: \"${milk.version + i - 1}\"" with {"n": ${i}}
+    When until it is refused, at most 900 times: <caller> calls items/update on id "${made[i-1].id}" sending "If-Match: \"${made[i-1].version}\"" with {"n": 1}
     Then the answer is 429 rate_limited
-    When <deleter> calls items/delete
+    When until it is refused, at most 900 times: <caller> calls items/delete on id "${made[i-1].id}"
     Then the answer is 429 rate_limited
-    When bob from a new address calls items/delete
+    When until it is refused, at most 900 times: <caller> calls data/add with {}
+    Then the answer is 429 rate_limited
+    When bob from a new address calls data/add with {}
     Then the answer is 2xx
 
     Examples:
-      | limit   | changer                            | deleter                       |
-      | address | person${i} from the address "busy" | carol from the address "busy" |
-      | person  | alice from a new address           | alice from a new address      |
+      | limit   | caller                             |
+      | address | person${i} from the address "busy" |
+      | person  | alice from a new address           |

@@ -122,3 +122,17 @@ Feature: Recently deleted
     And Recently deleted has nothing
     When the owner calls deleted/restore with {"all": true}
     Then nobody finds live in collections/list
+
+  @id:lists-are-apart
+  Scenario: What is done to one list's deleted items leaves those of another
+    Given alice has appended "waiting"
+    And the owner has called collections/delete
+    And a name "other" from the recipe "Shared"
+    And the owner has called collections/privacy with {"private": true}
+    When the owner calls collections/restore
+    And the owner calls deleted/purge
+    And the owner calls deleted/restore with {"all": true}
+    And the owner calls deleted/empty with {"confirm": "other"}
+    Given the calls are about "guestbook"
+    Then Recently deleted has waiting
+    And nobody finds nothing in collections/list

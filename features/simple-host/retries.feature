@@ -123,3 +123,20 @@ Feature: Idempotency keys
     When alice calls state/patch sending "Idempotency-Key: first" with {"ops": [{"op": "inc", "path": "n", "by": 1}]}
     Then the answer is 2xx
     And the state is {"n": 1}
+
+  @id:last-place
+  Scenario: A repeat of the entry that filled the name is answered with that entry
+    Given the site has room for 1 entries
+    And a name "orders" from the recipe "Private Submissions"
+    And alice has called data/add sending "Idempotency-Key: first" with {"text": "once"}
+    And the answer is remembered as "item"
+    When alice calls data/add sending "Idempotency-Key: first" with {"text": "once"}
+    Then the answer is 2xx
+    And the answer has ${ {'id': item.id} }
+
+  @id:unsigned
+  Scenario: Where a write needs no sign-in, its key means nothing
+    Given the install reads no sign-in on public saves
+    And 2 times: nobody calls collections/append sending "Origin: ${site.origin}" sending "X-SH-CSRF: 1" sending "Idempotency-Key: first" with {"text": "twice"}
+    When nobody calls collections/list
+    Then ${answer['items']} has the length 2

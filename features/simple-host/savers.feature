@@ -60,6 +60,20 @@ Feature: Who may save
     When bob calls collections/append with {"text": "hello"}
     Then the answer is 2xx
 
+  @id:back-to-anyone
+  Scenario: Back in the mode for anyone, the listed addresses keep nobody out
+    Given the owner has called savers/set with {"mode": "listed", "allow": ["alice@${site.mail_domain}"], "block": []}
+    And the owner has called savers/set with {"mode": "anyone", "block": []}
+    When bob calls collections/append with {"text": "hello"}
+    Then the answer is 2xx
+
+  @id:one-site
+  Scenario: The setting is for one site, and not for the owner's others
+    Given the owner has called savers/set with {"mode": "listed", "allow": ["@example.org"], "block": []}
+    And a site
+    When alice calls collections/append with {"text": "hello"}
+    Then the answer is 2xx
+
   @id:block-adds @covers:savers/block:json
   Scenario: Blocking one person keeps the mode and the earlier blocks
     Given the owner has called savers/set with {"mode": "listed", "allow": ["@${site.mail_domain}"], "block": ["alice@${site.mail_domain}"]}

@@ -40,12 +40,12 @@ Feature: Submissions, and what their senders can do
   @id:count
   Scenario Outline: Whoever may read the list may count its live entries
     Given a name "votes" from the recipe "<recipe>"
-    And 7 times: person${i} calls data/add with {}
+    And 57 times: bob calls data/add with {}
     And alice has added "withdrawn"
     And alice has called items/delete
     When <reader> calls data/get?count=1
     Then the answer is 2xx
-    And ${parts(answer)} contains 7
+    And ${parts(answer)} contains 57
 
     Examples:
       | recipe              | reader    |
@@ -55,9 +55,10 @@ Feature: Submissions, and what their senders can do
   @id:merge @covers:items/update:json
   Scenario: A change merges fields in, null removes one, and the stamps stay
     Given a name "rsvps" from the recipe "Private Submissions"
-    And alice has added "first" with {"name": "Ann", "guests": 2, "note": "late"}
+    And alice has added "first" with {"name": "Ann", "guests": 2, "note": "late", "_submitted_by": "bob@${site.mail_domain}"}
     And the owner has called collections/list
     And ${answer['items'][0].data} is remembered as "before"
+    Then ${before._submitted_by} is "alice@${site.mail_domain}"
     When alice calls items/update with {"guests": 3, "note": null, "diet": "none", "_submitted_by": "eve@example.org", "_submitted_at": null}
     Then the answer is 2xx
     When the owner calls collections/list
@@ -202,11 +203,24 @@ Feature: Submissions, and what their senders can do
     And bob has added "another"
     When carol calls data/add with {"text": "third"}
     Then the answer is 409 list_full
+    When carol calls collections/append with {"text": "third"}
+    Then the answer is 409 list_full
     When bob calls items/update with {"text": "changed"}
     Then the answer is 2xx
     Given the owner has called collections/delete on "first"
     And carol has added "third"
     Then the owner finds third, another in collections/list
+
+  @id:undo-into-a-full-name
+  Scenario: A withdrawal makes room, and its undo does not overfill the name
+    Given the site has room for 1 entries
+    And a name "rsvps" from the recipe "Private Submissions"
+    And alice has added "first"
+    And alice has called items/delete
+    And bob has added "another"
+    When alice calls items/undo on "first"
+    Then the answer is 4xx
+    And the owner finds another in collections/list
 
   @id:full-race
   Scenario: Entries that race for the last places do not overfill the name
