@@ -47,9 +47,39 @@ Feature: Rate limits
     When alice from the address "busy" calls collections/append with {}
     Then the answer is 2xx
 
-  # The manual gives no number, and does not say whether the three kinds of write share one allowance.
-  @id:board @covers:limit:board-writes @covers:items/update:429:rate_limited @covers:items/delete:429:rate_limited
-  Scenario Outline: A board's writes are limited for an address and for a person
+  # The manual gives a board no number, and does not say whether its three kinds of write share one.
+  @id:board-adds @covers:limit:board-writes
+  Scenario Outline: Adds to a board are limited for an address and for a person
+    Given a name "todo" from the recipe "Shared board"
+    And the site's rate limits are held
+    When until it is refused, at most 900 times: <caller> calls data/add with {}
+    Then the answer is 429 rate_limited
+    When bob from a new address calls data/add with {}
+    Then the answer is 2xx
+
+    Examples:
+      | limit   | caller                             |
+      | address | person${i} from the address "busy" |
+      | person  | alice from a new address           |
+
+  @id:board-edits @covers:items/update:429:rate_limited @covers:items/delete:429:rate_limited
+  Scenario Outline: So are changes and deletes
+    Given a name "todo" from the recipe "Shared board"
+    And 125 times: carol calls data/add with {}
+    And ${answers} is remembered as "made"
+    And the site's rate limits are held
+    When until it is refused, at most 125 times: <caller> calls items/update on id "${made[i-1].id}" sending "If-Match: \"${made[i-1].version}\"" with {"n": 1}
+    Then the answer is 429 rate_limited, unless the limit is higher
+    When until it is refused, at most 125 times: <caller> calls items/delete on id "${made[i-1].id}"
+    Then the answer is 429 rate_limited, unless the limit is higher
+
+    Examples:
+      | limit   | caller                             |
+      | address | person${i} from the address "busy" |
+      | person  | alice from a new address           |
+
+  @id:many-board-edits @slow
+  Scenario Outline: Changes and deletes have a limit, even if it is a high one
     Given a name "todo" from the recipe "Shared board"
     And 900 times: carol calls data/add with {}
     And ${answers} is remembered as "made"
@@ -58,10 +88,6 @@ Feature: Rate limits
     Then the answer is 429 rate_limited
     When until it is refused, at most 900 times: <caller> calls items/delete on id "${made[i-1].id}"
     Then the answer is 429 rate_limited
-    When until it is refused, at most 900 times: <caller> calls data/add with {}
-    Then the answer is 429 rate_limited
-    When bob from a new address calls data/add with {}
-    Then the answer is 2xx
 
     Examples:
       | limit   | caller                             |

@@ -140,3 +140,14 @@ Feature: Idempotency keys
     And 2 times: nobody calls collections/append sending "Origin: ${site.origin}" sending "X-SH-CSRF: 1" sending "Idempotency-Key: first" with {"text": "twice"}
     When nobody calls collections/list
     Then ${answer['items']} has the length 2
+
+  @id:owners-edit
+  Scenario: The owner's repeated edit does not overwrite what the sender changed since
+    Given a name "orders" from the recipe "Private Submissions"
+    And alice has added "order"
+    And the owner has called collections/update sending "Idempotency-Key: first" with {"status": "done"}
+    And alice has called items/update with {"status": "again"}
+    When the owner calls collections/update sending "Idempotency-Key: first" with {"status": "done"}
+    Then the answer is 200
+    And the owner finds order in collections/list
+    And ${answer['items'][0].data.status} is "again"

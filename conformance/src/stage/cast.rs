@@ -24,6 +24,8 @@ pub struct Cast {
     credentials: HashMap<String, Rc<Credential>>,
     /// The ids of apps that have left the registry.
     pub unregistered: HashSet<String>,
+    /// How often the clock has jumped, which may have ended a session.
+    pub clock_jumps: u32,
     /// Control calls that undo what would stand in the way of cleaning up.
     pub restores: Vec<(String, Value)>,
 }

@@ -83,6 +83,7 @@ impl Stage {
 
     pub async fn advance_clock(&mut self, ms: u64) -> Result<u64> {
         let path = self.account_path(OWNER, "clock").await?;
+        self.cast.clock_jumps += u32::from(ms > 0);
         let now = self
             .session
             .control

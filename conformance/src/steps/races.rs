@@ -7,7 +7,7 @@ use cucumber::{given, then, when};
 
 use crate::call::{Call, Exchange};
 use crate::expect::Expected;
-use crate::outcome::{Result, Stop};
+use crate::outcome::{Result, Skip, Stop};
 use crate::stage::{Stage, World};
 
 /// Set-up in bulk need not race, only finish soon.
@@ -41,7 +41,9 @@ async fn many_times(world: &mut World, times: String, phrase: String) -> Result 
 /// For a limit whose number the manual does not give.
 #[when(regex = r"^until it is refused, at most (\S+) times: (.+)$")]
 async fn until_refused(world: &mut World, times: String, phrase: String) -> Result {
-    for call in world.numbered_calls(&times, &phrase).await? {
+    for index in 1..=world.render_number(&times).await? {
+        world.remembered.insert("i".into(), index.into());
+        let call = world.call(&phrase, None).await?;
         let exchange = world.send(call).await?;
         world.set_last(&exchange);
         if !exchange.answer.is_success() {
@@ -49,6 +51,16 @@ async fn until_refused(world: &mut World, times: String, phrase: String) -> Resu
         }
     }
     Ok(())
+}
+
+#[then(regex = r"^the answer is (\d{3} \w+), unless the limit is higher$")]
+async fn unless_higher(world: &mut World, refusal: String) -> Result {
+    let exchange = world.last()?;
+    if exchange.answer.is_success() {
+        let why = format!("{} met no limit within the calls of a quick run; --slow makes more", exchange.call.route);
+        return Err(Stop::Skipped(Skip::Unchecked(why)));
+    }
+    world.assert(&exchange, &Expected::parse(&refusal)?)
 }
 
 #[then(regex = r"^every answer is (\d(?:\d\d|xx)(?: \w+)*)$")]

@@ -8,9 +8,10 @@ use super::MINUTE_MS;
 use super::access::Who;
 use super::gate::Visit;
 use super::kinds::Kind;
+use super::reply::rate_limited;
 use super::site::RateLimits;
 use super::storage::{Shelf, digest};
-use crate::error::{Error, Result};
+use crate::error::Result;
 
 /// A minute, for an address and for a person. The manual gives no number.
 const BOARD_WRITES: u64 = 60;
@@ -57,8 +58,7 @@ impl Visit<'_> {
                 *window = Window { ends_ms: now_ms + window_ms, calls: 0 };
             }
             if window.calls >= most {
-                return Err(Error::refused(429, "rate_limited", "rate limit exceeded, slow down")
-                    .with(|refusal| refusal.retry_after = Some(Duration::from_millis(window.ends_ms - now_ms))));
+                return Err(rate_limited(Duration::from_millis(window.ends_ms - now_ms)));
             }
             window.calls += 1;
             Ok(())

@@ -1,5 +1,7 @@
 //! Answers and errors.
 
+use std::time::Duration;
+
 use axum::Json;
 use axum::http::StatusCode;
 use axum::http::header::{CACHE_CONTROL, ETAG, IF_NONE_MATCH, RETRY_AFTER};
@@ -47,6 +49,11 @@ pub fn sign_in_required() -> Error {
 
 pub fn too_large() -> Error {
     Error::refused(413, "item_too_large", "item too large")
+}
+
+pub fn rate_limited(wait: Duration) -> Error {
+    Error::refused(429, "rate_limited", "rate limit exceeded, slow down")
+        .with(|refusal| refusal.retry_after = Some(wait))
 }
 
 pub fn wrong_kind(reason: &str) -> Error {

@@ -26,6 +26,7 @@ pub struct Site {
     pub history_floor: u64,
     pub has_sweep: bool,
     pub bulk: Option<Bulk>,
+    pub bulks_begun: u64,
 }
 
 /// What the control API sets for one site, in place of a whole install.

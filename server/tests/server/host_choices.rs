@@ -164,3 +164,45 @@ async fn the_google_redirect_returns_only_to_its_own_address() {
         assert_eq!(crate::rig::send(client.get(url)).await.status, status, "{return_to}");
     }
 }
+
+#[tokio::test]
+async fn an_address_gets_ten_codes_in_the_life_of_one() {
+    let rig = Rig::start().await;
+    let site = rig.site().await;
+    let (apex, email) =
+        (Guest { url: rig.url("simple-host"), headers: Vec::new() }, json!({"email": site.owner_email}));
+    for _ in 0..10 {
+        apex.ok("POST /v1/auth", &email).await;
+    }
+    assert_eq!(apex.refusal("POST /v1/auth", &email).await, "429 rate_limited");
+    rig.advance(&site.user, 15 * 60_000).await;
+    apex.ok("POST /v1/auth", &email).await;
+}
+
+#[tokio::test]
+async fn a_retry_of_what_was_saved_succeeds_even_after_a_block() {
+    let rig = Rig::start().await;
+    let site = rig.site().await;
+    let ann = rig.visitor(&site, ANN).await;
+    site.key.ok("PUT /data/orders/kind", json!({"kind": "entries"})).await;
+    let (adding, undoing) = (ann.with("idempotency-key", "add"), ann.with("idempotency-key", "undo"));
+    let entry = adding.ok("POST /data/orders", "{}").await;
+    let path = format!("/data/orders/items/{}", entry["id"]);
+    ann.ok(&format!("DELETE {path}"), "").await;
+    undoing.ok(&format!("POST {path}/undo"), "").await;
+    site.key.ok("POST /savers/block", json!({"email": ANN})).await;
+    assert_eq!(adding.ok("POST /data/orders", "{}").await, entry);
+    assert_eq!(undoing.ok(&format!("POST {path}/undo"), "").await, entry);
+}
+
+#[tokio::test]
+async fn deleting_no_record_leaves_no_history_and_the_owner_purges_none() {
+    let rig = Rig::start().await;
+    let site = rig.site().await;
+    let ann = rig.visitor(&site, ANN).await;
+    site.key.ok("PUT /data/habits/kind", json!({"kind": "mine"})).await;
+    ann.ok("DELETE /data/habits", "").await;
+    assert_eq!(ann.get("/data/habits/history").await, json!({"history": []}));
+    let purge = site.key.refusal("DELETE /collections/habits/deleted", json!({"confirm": "habits"})).await;
+    assert_eq!(purge, "403 personal_data");
+}

@@ -75,3 +75,29 @@ async fn a_clear_that_breaks_off_is_finished_before_anyone_sees_the_list() {
         json!({"restored": 40})
     );
 }
+
+#[tokio::test]
+async fn a_poller_never_gets_one_tag_for_two_lists_nor_half_of_a_clear() {
+    let rig = Rig::start().await;
+    let (site, is_done) = (rig.site().await, std::cell::Cell::new(false));
+    let poll = async || {
+        let mut seen = Vec::new();
+        while !is_done.get() {
+            let page = site.nobody().send("GET /data/notes?limit=200", "").await;
+            seen.push((page.headers["etag"].clone(), page.json["items"].as_array().unwrap().len()));
+        }
+        seen
+    };
+    let write = async {
+        for _ in 0..35 {
+            site.key.ok("POST /data/notes", "{}").await;
+        }
+        site.key.ok("DELETE /collections/notes", json!({"confirm": "notes"})).await;
+        is_done.set(true);
+    };
+    let (one, other, ()) = tokio::join!(poll(), poll(), write);
+    for (tag, length) in one.into_iter().chain(other) {
+        let revision: usize = tag.to_str().unwrap().trim_matches('"').parse().unwrap();
+        assert_eq!(length, if revision <= 35 { revision } else { 0 }, "at {revision}");
+    }
+}

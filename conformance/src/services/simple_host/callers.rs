@@ -94,7 +94,7 @@ async fn session(stage: &mut Stage, parts: &Captures<'_>, page: &str) -> Result<
         "" => (site.name, page.to_owned()),
         _ => stage.make_site(false).await.map(|other| (other.name, other.origins.site))?,
     };
-    let label = format!("{} at {page}", part("who"));
+    let label = format!("{} at {page} after {}", part("who"), stage.cast.clock_jumps);
     minted(stage, &label, &format!("sites/{name}/visitors"), json!({"email": email, "origin": page})).await
 }
 

@@ -19,6 +19,9 @@ const CALLERS: [(&str, Role); 7] = [
 
 const READS: [&str; 3] = ["data/get", "collections/list", "collections/export"];
 
+/// A board may insist on being told the version.
+pub const ITS_VERSION: &str = r#" sending "If-Match: \"${what_was_saved.version}\"""#;
+
 const CHANGE: &str = r#" with {"text": "changed"}"#;
 
 /// Those that end the item come last.
@@ -81,7 +84,10 @@ fn writes(feature: &mut FeatureText, declared: Declared, caller: &str, role: Rol
     let names_item = |route: &str| route.ends_with("/update") || route.ends_with("/delete");
     let cells = WRITES.iter().filter(|(route, _)| has_item || !names_item(route));
     let (allowed, refused): (Vec<_>, Vec<_>) = cells
-        .filter_map(|(route, body)| Some((format!("{caller} calls {route}{body}"), declared.answer(route, role)?)))
+        .filter_map(|(route, body)| {
+            let version = if *route == "items/update" && declared.kind == Kind::Board { ITS_VERSION } else { "" };
+            Some((format!("{caller} calls {route}{version}{body}"), declared.answer(route, role)?))
+        })
         .partition(|(_, answer)| *answer == ALLOWED);
     let run = |feature: &mut FeatureText, cells: &[(String, &str)]| {
         for (call, answer) in cells {

@@ -61,13 +61,23 @@ impl Declared {
         match route {
             "data/get" | "collections/list" => self.read(route, role),
             "collections/export" => self.export(role),
-            _ if role == Role::StrangersKey => Some(if self.kind == Kind::Personal { REFUSED } else { "404" }),
+            _ if role == Role::StrangersKey => Some(self.strangers_write(route)),
             "data/add" | "collections/append" => self.add(route, role),
             "data/put" => self.put(role),
             "items/update" | "items/delete" => self.touch(role),
             "collections/update" | "collections/delete" => self.moderate(route, role),
             _ => self.clear(role),
         }
+    }
+
+    /// Where not even the owner's key may write, that refusal may come first.
+    fn strangers_write(self, route: &str) -> &'static str {
+        let is_for_visitors = match route {
+            "data/add" | "collections/append" => self.kind != Kind::Shared,
+            "data/put" => self.kind != Kind::Page,
+            _ => route.starts_with("items/"),
+        };
+        if is_for_visitors || self.kind == Kind::Personal { REFUSED } else { "404" }
     }
 
     fn read(self, route: &str, role: Role) -> Option<&'static str> {
@@ -108,6 +118,7 @@ impl Declared {
             (Kind::Private, Role::Key) if is_data => "403 private_visitor_only or 401 visitor_auth_required",
             (Kind::Private, Role::Key) => "403 private_visitor_only",
             (Kind::Public | Kind::Board, Role::Key) => return None,
+            (Kind::Shared, Role::Key) if is_data => return None,
             (Kind::Board, _) if !is_data => return None,
             (_, Role::Sender) if self.one_per_person => "409 one_per_person",
             // The add before it has used up their one entry.

@@ -4,6 +4,7 @@
 use bythebook_spec::{ErrorRow, slug};
 
 use super::SimpleHost;
+use super::grid::ITS_VERSION;
 use crate::gherkin_text::FeatureText;
 use crate::services::Service;
 use crate::subject::Subject;
@@ -53,7 +54,7 @@ const TRIALS: [(&str, &[&str], &str, &str); 36] = [
     ("data/declare", PRIVATE, KEY, r#"{"kind": "entries", "visibility": "public", "confirm_public": true}"#),
     ("data/get", BOARD, ALICE, ""),
     ("data/put", PAGE, SIGNED_IN, OBJECT),
-    ("data/add", PRIVATE, ALICE, OBJECT),
+    ("data/add", BOARD, ALICE, OBJECT),
     ("data/patch", PERSONAL, ALICE, OPS),
     ("data/delete", PERSONAL, ALICE, ""),
     ("data/history", PERSONAL, ALICE, ""),
@@ -71,11 +72,11 @@ const TRIALS: [(&str, &[&str], &str, &str); 36] = [
     ("state/restore", STATE_CHANGE, KEY, ""),
     ("history/clear", STATE_CHANGE, KEY, r#"{"confirm": "${site.name}"}"#),
     ("collections/index", PRIVATE, KEY, ""),
-    ("collections/list", PRIVATE, SIGNED_IN, ""),
+    ("collections/list", SHARED, ALICE, ""),
     ("collections/append", SHARED, ALICE, OBJECT),
     ("collections/clear", SHARED, KEY, CONFIRM),
     ("collections/update", PRIVATE, SIGNED_IN, OBJECT),
-    ("collections/delete", PRIVATE, SIGNED_IN, ""),
+    ("collections/delete", SHARED, SIGNED_IN, ""),
     ("collections/restore", DELETED, KEY, ""),
     ("collections/history", LIST_CHANGE, KEY, ""),
     ("collections/revert", LIST_CHANGE, KEY, ""),
@@ -106,6 +107,7 @@ pub fn feature(subject: &Subject) -> FeatureText {
     for (name, given, caller, body) in TRIALS {
         let Some(route) = subject.route(name) else { continue };
         let body = if body.is_empty() { String::new() } else { format!(" with {body}") };
+        let body = if name == "items/update" { format!("{ITS_VERSION}{body}") } else { body };
         let cases =
             route.errors.iter().filter_map(|row| case(name, row, caller)).chain((caller == KEY).then(outsiders));
         for mut case in cases {
@@ -142,11 +144,13 @@ fn case(route: &str, row: &ErrorRow, caller: &str) -> Option<Case> {
         });
     };
     let status = row.status;
+    // The owner's edit is for private lists, which also hide from everyone whom it refuses.
+    let or_hidden = if route == "collections/update" && code != "csrf_required" { " or 404 not_found" } else { "" };
     let by = |id, calls: &[(&str, &'static str)]| Case {
         id,
         covers: vec![format!("{route}:{status}:{code}")],
         calls: calls.iter().map(|&(caller, headers)| (caller.into(), headers)).collect(),
-        answer: format!("{status} {code}"),
+        answer: format!("{status} {code}{or_hidden}"),
         ..Case::default()
     };
     Some(match code {

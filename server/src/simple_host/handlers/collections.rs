@@ -13,6 +13,7 @@ use crate::simple_host::dialect::Request;
 use crate::simple_host::gate::Visit;
 use crate::simple_host::json::{self, object};
 use crate::simple_host::kinds::Kind;
+use crate::simple_host::receipts::Attempt;
 use crate::simple_host::spreadsheet::{self, Row};
 use crate::simple_host::storage::{Action, Item, Name, Shelf, Work};
 use crate::simple_host::{SimpleHost, reply};
@@ -32,15 +33,23 @@ pub async fn index(host: &SimpleHost, request: &Request) -> Result<Response> {
 
 pub async fn list(host: &SimpleHost, request: &Request) -> Result<Response> {
     let (visit, name) = open_list(host, request, Door::Anyone).await?;
-    reply::ok(visit.page(&name, visit.newest(Shelf::Items, &name.scope(), &request.paging()?).await?)?)
+    reply::ok(visit.page(&name, visit.items(&name, &request.paging()?).await?)?)
 }
 
 pub async fn update(host: &SimpleHost, request: &Request) -> Result<Response> {
+    host.once(request, |attempt| update_once(host, request, attempt)).await
+}
+
+async fn update_once(host: &SimpleHost, request: &Request, attempt: Attempt) -> Result<Response> {
     let (mut visit, mut name) = open_list(host, request, Door::Owner).await?;
     if !name.rules.is_private() {
         return Err(Error::refused(409, "append_only", "an entry of a public list stays as it was written"));
     }
     let mut item = visit.item(&name, request.path_id()?).await?.ok_or_else(reply::not_found)?;
+    if attempt.is_replay() {
+        return reply::ok(visit.receipt(&name, &item)?);
+    }
+    visit.acknowledge(&attempt, None)?;
     let data = json::within(host.limits.item_bytes, json::merged(&item.data, json::fields(request.bytes()?)?)?)?;
     visit.edit(&mut name, &mut item, Action::Edit, data)?;
     visit.save(&mut name).await?;
@@ -78,6 +87,7 @@ pub async fn export(host: &SimpleHost, request: &Request) -> Result<Response> {
         Ok(Row { own: [item.id.to_string(), reply::time(item.created_ms), item.sender.unwrap_or_default()], fields })
     };
     let items = visit.all(visit.scope(Shelf::Items, &name.scope())).await?;
+    visit.require_no_bulk_since().await?;
     let csv = spreadsheet::csv(&items.into_iter().map(row).collect::<Result<Vec<_>>>()?)?;
     let attachment = format!("attachment; filename=\"{}.csv\"", name.name);
     let headers =

@@ -10,7 +10,7 @@ use crate::simple_host::dialect::Request;
 use crate::simple_host::gate::Visit;
 use crate::simple_host::json::{self, Fields, Raw, object, raw};
 use crate::simple_host::kinds::Kind;
-use crate::simple_host::storage::{Action, Name, Shelf};
+use crate::simple_host::storage::{Action, Name};
 use crate::simple_host::{SimpleHost, reply};
 
 pub async fn get(host: &SimpleHost, request: &Request) -> Result<Response> {
@@ -72,9 +72,10 @@ async fn list(visit: &Visit<'_>, name: &Name) -> Result<Response> {
         return Ok(unchanged);
     }
     let body = if visit.request.asks_for("count") {
+        visit.require_no_bulk_since().await?;
         object! {"count": name.count}
     } else {
-        visit.page(name, visit.newest(Shelf::Items, &name.scope(), &visit.request.paging()?).await?)?
+        visit.page(name, visit.items(name, &visit.request.paging()?).await?)?
     };
     reply::tagged(&tag, about(name, body))
 }

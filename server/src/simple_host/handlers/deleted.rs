@@ -16,6 +16,7 @@ use crate::simple_host::{MINUTE_MS, SimpleHost, reply};
 pub async fn list(host: &SimpleHost, request: &Request) -> Result<Response> {
     let (visit, name) = open_list(host, request, Door::Owner).await?;
     let (page, has_more) = visit.newest::<Trashed>(Shelf::Trash, &name.scope(), &request.paging()?).await?;
+    visit.require_no_bulk_since().await?;
     let mut items = Vec::new();
     for trashed in page.iter().filter(|trashed| visit.trash_expiry_ms(trashed) > visit.now_ms) {
         let mut item = visit.listed(&name, &trashed.item)?;
@@ -50,7 +51,7 @@ pub async fn purge(host: &SimpleHost, request: &Request) -> Result<Response> {
 }
 
 pub async fn empty(host: &SimpleHost, request: &Request) -> Result<Response> {
-    let (mut visit, mut name) = host.visit_name(request, Door::Owner).await?;
+    let (mut visit, mut name) = open_list(host, request, Door::Owner).await?;
     request.require_confirmation(&name.name)?;
     visit.work_through(&mut name, Work::Forget { item: None }).await?;
     Ok(StatusCode::NO_CONTENT.into_response())

@@ -23,11 +23,11 @@ pub async fn append(host: &SimpleHost, request: &Request) -> Result<Response> {
 
 async fn add_once(host: &SimpleHost, request: &Request, family: Family, attempt: Attempt) -> Result<Response> {
     let (mut visit, mut name) = host.visit_name(request, Door::Anyone).await?;
+    if let Attempt::Replay(id) = attempt {
+        return replayed(&visit, &name, id.unwrap_or_default(), StatusCode::CREATED).await;
+    }
     let (kind, savers) = (name.rules.kind, visit.savers().await?);
     visit.who.may_add(&visit.site, &savers, name.rules, family)?;
-    if let Attempt::Replay(id) = attempt {
-        return replayed(&visit, &name, id.unwrap_or_default()).await;
-    }
     visit.count_write(kind, true).await?;
     let data = json::within(host.max_item_bytes(kind, family), json::unstamped(json::fields(request.bytes()?)?))?;
     let reads_sign_in = kind != Kind::Shared || !visit.site.settings.write_auth_off;
@@ -47,10 +47,10 @@ pub async fn update(host: &SimpleHost, request: &Request) -> Result<Response> {
 
 async fn update_once(host: &SimpleHost, request: &Request, attempt: Attempt) -> Result<Response> {
     let (mut visit, mut name, mut item) = reach(host, request).await?;
-    visit.who.may_save(&visit.savers().await?)?;
     if attempt.is_replay() {
         return reply::ok(visit.receipt(&name, &item)?);
     }
+    visit.who.may_save(&visit.savers().await?)?;
     visit.count_write(name.rules.kind, false).await?;
     if let Some(conflict) = version_conflict(&visit, &name, &item)? {
         return Ok(conflict);
@@ -84,7 +84,14 @@ pub async fn delete(host: &SimpleHost, request: &Request) -> Result<Response> {
 }
 
 pub async fn undo(host: &SimpleHost, request: &Request) -> Result<Response> {
+    host.once(request, |attempt| undo_once(host, request, attempt)).await
+}
+
+async fn undo_once(host: &SimpleHost, request: &Request, attempt: Attempt) -> Result<Response> {
     let (mut visit, mut name) = host.visit_name(request, Door::Anyone).await?;
+    if attempt.is_replay() {
+        return replayed(&visit, &name, request.path_id()?, StatusCode::OK).await;
+    }
     visit.who.may_save(&visit.savers().await?)?;
     let trashed = visit.trashed(&name, request.path_id()?).await?.ok_or_else(reply::not_found)?;
     visit.who.may_touch(name.rules, trashed.item.sender.as_deref())?;
@@ -94,6 +101,7 @@ pub async fn undo(host: &SimpleHost, request: &Request) -> Result<Response> {
     visit.count_write(name.rules.kind, false).await?;
     require_first_entry(&visit, &name, trashed.item.sender.as_deref()).await?;
     visit.revive(&mut name, &trashed.item)?;
+    visit.acknowledge(&attempt, None)?;
     visit.save(&mut name).await?;
     reply::ok(visit.receipt(&name, &trashed.item)?)
 }
@@ -138,8 +146,8 @@ async fn require_first_entry(visit: &Visit<'_>, name: &Name, sender: Option<&str
 }
 
 /// The item may have been deleted since, even for good.
-async fn replayed(visit: &Visit<'_>, name: &Name, id: u64) -> Result<Response> {
+async fn replayed(visit: &Visit<'_>, name: &Name, id: u64, status: StatusCode) -> Result<Response> {
     let item = visit.live_or_trashed(name, id).await?;
     let body = item.map_or(Ok(object! {"id": id, "data": (), "created_at": ()}), |item| visit.receipt(name, &item))?;
-    Ok(reply::with_status(StatusCode::CREATED, body))
+    Ok(reply::with_status(status, body))
 }

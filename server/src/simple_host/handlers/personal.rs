@@ -57,8 +57,16 @@ pub async fn history(host: &SimpleHost, request: &Request) -> Result<Response> {
 }
 
 pub async fn restore(host: &SimpleHost, request: &Request) -> Result<Response> {
-    let (visit, name) = host.visit_name(request, Door::Anyone).await?;
+    host.once(request, |attempt| restore_once(host, request, attempt)).await
+}
+
+async fn restore_once(host: &SimpleHost, request: &Request, attempt: Attempt) -> Result<Response> {
+    let (mut visit, name) = host.visit_name(request, Door::Anyone).await?;
     let email = saver(&visit, &name).await?;
+    if attempt.is_replay() {
+        return answer(&name, visit.record_of(&name, &email).await?.as_ref());
+    }
+    visit.acknowledge(&attempt, None)?;
     let before = visit.before(&visit.change(&name.scope_of(&email), request.path_id()?).await?).await?;
     save(visit, name, &email, Action::Restore, before).await
 }

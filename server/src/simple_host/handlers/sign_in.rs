@@ -1,5 +1,7 @@
 //! An owner's sign-in by emailed code, and the start of a visitor's with Google.
 
+use std::time::Duration;
+
 use axum::http::StatusCode;
 use axum::http::header::{LOCATION, SET_COOKIE};
 use axum::response::{IntoResponse, Response};
@@ -22,6 +24,8 @@ use crate::web::Service;
 
 /// The manual states this for a visitor's code.
 const MAX_GUESSES: u32 = 3;
+/// Each new code brings new guesses, so an address gets only so many in a code's lifetime.
+const MAX_CODES: u32 = 10;
 const GOOGLE: &str = "https://accounts.google.com/o/oauth2/v2/auth";
 const GOOGLE_PATH: &str = "/v1/visitor/oauth/google";
 
@@ -30,6 +34,9 @@ struct Challenge {
     code: String,
     expires_ms: u64,
     wrong_guesses: u32,
+    /// How many codes were sent before this one, since `counted_from_ms`.
+    earlier_codes: u32,
+    counted_from_ms: u64,
 }
 
 /// Holds the id of the account that has this address.
@@ -45,11 +52,21 @@ pub async fn request_code(host: &SimpleHost, request: &Request) -> Result<Respon
     let email = savers::email(&request.options()?.required::<String>("email", "a string")?)?;
     let (_, now_ms) = account_and_time(host, &email).await?;
     let code: String = (0..host.limits.code_digits).map(|_| rand::random_range('0'..='9')).collect();
-    let challenge = Challenge { code: code.clone(), expires_ms: now_ms + host.limits.code_ms, wrong_guesses: 0 };
+    let last = host.platform.store.get::<Challenge>(&challenge_key(&email)).await?;
+    let recent = last.as_ref().filter(|last| last.counted_from_ms + host.limits.code_ms > now_ms);
+    let (earlier_codes, counted_from_ms) =
+        recent.map_or((0, now_ms), |last| (last.earlier_codes + 1, last.counted_from_ms));
+    if earlier_codes >= MAX_CODES {
+        return Err(reply::rate_limited(Duration::from_millis(counted_from_ms + host.limits.code_ms - now_ms)));
+    }
+    let expires_ms = now_ms + host.limits.code_ms;
+    let challenge = Challenge { code: code.clone(), expires_ms, wrong_guesses: 0, earlier_codes, counted_from_ms };
+    let challenge =
+        Write::put(challenge_key(&email), &challenge)?.only_if(last.map_or(Expect::Absent, |last| last.unchanged()));
     let text = format!("Your sign-in code is {code}. It is good for {} minutes.\n", host.limits.code_ms / MINUTE_MS);
     let letter =
         Letter { sent_at_ms: now_ms, subject: "Your sign-in code".into(), text, code: Some(code), ..Letter::default() };
-    host.platform.store.commit(vec![Write::put(challenge_key(&email), &challenge)?, letter.deliver(&email)?]).await?;
+    host.platform.store.commit(vec![challenge, letter.deliver(&email)?]).await?;
     let answer =
         json!({"message": "A code is on its way.", "email": email, "expires_in_seconds": host.limits.code_ms / 1000});
     Ok(reply::with_status(StatusCode::ACCEPTED, answer))

@@ -2,7 +2,6 @@
 
 use indexmap::IndexMap;
 use serde::Serialize;
-use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::decimal::Decimal;
@@ -21,7 +20,17 @@ enum Operation {
     Append(Raw),
     Set(Raw),
     Remove,
-    RemoveWhere(Fields),
+    RemoveWhere(IndexMap<String, Wanted>),
+}
+
+/// A value of a `match`, read once for all the items that it is held against.
+enum Wanted {
+    Number(Decimal),
+    String(String),
+    Object(IndexMap<String, Wanted>),
+    Array(Vec<Wanted>),
+    /// Equal only to the same text.
+    Other(Raw),
 }
 
 /// A document, taken apart only as far as operations reach into it.
@@ -68,7 +77,7 @@ impl Operation {
             "removeWhere" => {
                 let pattern: Fields = op.required("match", "an object")?;
                 require(!pattern.is_empty(), || "`match` needs at least one field".into())?;
-                Self::RemoveWhere(pattern)
+                Self::RemoveWhere(Wanted::fields(pattern, MAX_PATH_DEPTH))
             }
             _ => return Err(Error::bad_request("`op` must be inc, append, set, remove or removeWhere")),
         })
@@ -142,17 +151,41 @@ impl Node {
         })
     }
 
-    fn has(&mut self, pattern: &Fields) -> bool {
+    fn has(&mut self, pattern: &IndexMap<String, Wanted>) -> bool {
         let Some(fields) = self.object() else { return false };
-        pattern.iter().all(|(key, wanted)| fields.get(key).is_some_and(|found| same(&raw(found), wanted)))
+        pattern.iter().all(|(key, wanted)| fields.get_mut(key).is_some_and(|found| found.equals(wanted)))
+    }
+
+    fn equals(&mut self, wanted: &Wanted) -> bool {
+        match wanted {
+            Wanted::Number(number) => Decimal::parse(self.text()).is_some_and(|found| found.equals(*number)),
+            Wanted::String(text) => serde_json::from_str::<String>(self.text()).is_ok_and(|found| found == *text),
+            Wanted::Object(fields) => {
+                self.object().is_some_and(|found| found.len() == fields.len()) && self.has(fields)
+            }
+            Wanted::Array(_) if self.is_null() => false,
+            Wanted::Array(items) => self.array().is_some_and(|found| {
+                found.len() == items.len() && found.iter_mut().zip(items).all(|(found, wanted)| found.equals(wanted))
+            }),
+            Wanted::Other(text) => self.text() == text.get(),
+        }
     }
 }
 
-fn same(left: &RawValue, right: &RawValue) -> bool {
-    match (Decimal::parse(left.get()), Decimal::parse(right.get())) {
-        (Some(left), Some(right)) => left.equals(right),
-        _ if left.get() == right.get() => true,
-        _ => parse::<Value>(left).is_some_and(|left| !left.is_number() && Some(left) == parse(right)),
+impl Wanted {
+    fn of(json: Raw, levels_left: usize) -> Self {
+        let inner = || {
+            let levels = levels_left.checked_sub(1)?;
+            let array = |items: Vec<Raw>| Self::Array(items.into_iter().map(|item| Self::of(item, levels)).collect());
+            parse(&json).map(|fields| Self::Object(Self::fields(fields, levels))).or_else(|| parse(&json).map(array))
+        };
+        let known =
+            Decimal::parse(json.get()).map(Self::Number).or_else(|| parse(&json).map(Self::String)).or_else(inner);
+        known.unwrap_or(Self::Other(json))
+    }
+
+    fn fields(fields: Fields, levels_left: usize) -> IndexMap<String, Self> {
+        fields.into_iter().map(|(key, value)| (key, Self::of(value, levels_left))).collect()
     }
 }
 
@@ -207,6 +240,15 @@ mod tests {
         let items = r#"{"a": [{"k": 9007199254740993}, {"k": 9007199254740992.0}, {"k": "9007199254740992"}, 7]}"#;
         let left = patched(items, r#"{"op": "removeWhere", "path": "a", "match": {"k": 9007199254740992}}"#);
         assert_eq!(left.unwrap(), r#"{"a":[{"k":9007199254740993},{"k":"9007199254740992"},7]}"#);
+    }
+
+    #[test]
+    fn a_nested_match_is_exact_too() {
+        let items =
+            r#"{"a":[{"k":[{"n":18446744073709551617.0}]},{"k":[{"n":18446744073709551618}]},{"k":null},{"k":[]}]}"#;
+        let left =
+            patched(items, r#"{"op": "removeWhere", "path": "a", "match": {"k": [{"n": 18446744073709551617}]}}"#);
+        assert_eq!(left.unwrap(), r#"{"a":[{"k":[{"n":18446744073709551618}]},{"k":null},{"k":[]}]}"#);
     }
 
     #[test]

@@ -106,9 +106,7 @@ impl Books<'_> {
         scope: &str,
         paging: &Paging,
     ) -> Result<(Vec<T>, bool)> {
-        // What is newer than the head may have been saved under other rules than those that were read.
-        let before = paging.before.unwrap_or(u64::MAX).min(self.site.last_id + 1);
-        let after = Some(self.key(shelf, scope, padded(before)).name.into());
+        let after = paging.before.map(|before| self.key(shelf, scope, padded(before)).name.into());
         let (found, has_more) =
             self.store.list(Query { after, descending: true, ..self.scope(shelf, scope) }, paging.limit).await?;
         Ok((found.into_iter().map(|stored| stored.value).collect(), has_more))

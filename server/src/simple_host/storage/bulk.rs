@@ -48,12 +48,18 @@ impl Books<'_> {
     /// Commits, and returns when the work is done.
     pub async fn work_through(&mut self, name: &mut Name, work: Work) -> Result {
         self.site.bulk = Some(Bulk { name: name.name.clone(), work, at_ms: self.now_ms, after: None });
-        name.restored = 0;
+        (self.site.bulks_begun, name.restored) = (self.site.bulks_begun + 1, 0);
         self.save(name).await?;
         self.reload().await?;
         self.finish_bulk().await?;
         *name = self.name(&name.name).await?;
         Ok(())
+    }
+
+    /// For a reader, who takes no turn: work that began after it read the head may be half done.
+    pub async fn require_no_bulk_since(&self) -> Result {
+        let head = self.host.site(&self.site.name).await?;
+        if head.bulks_begun == self.site.bulks_begun { Ok(()) } else { Err(Error::Conflict) }
     }
 
     pub(super) async fn finish_bulk(&mut self) -> Result {
@@ -91,8 +97,14 @@ impl Books<'_> {
                 }
             }
             Work::Forget { item } => {
-                let changes = self.next_few(Shelf::History, &scope, &mut bulk).await?;
-                self.forget(&scope, changes, item).await?;
+                // No change of an item is older than the item.
+                bulk.after = bulk.after.or(item.map(|id| self.key(Shelf::History, &scope, padded(id)).name));
+                loop {
+                    let changes = self.next_few(Shelf::History, &scope, &mut bulk).await?;
+                    if self.forget(&scope, changes, item).await? || bulk.after.is_none() {
+                        break;
+                    }
+                }
                 then = Some(Work::Purge { item });
             }
             Work::Purge { item: Some(id) } => self.write(Write::delete(self.key(Shelf::Trash, &scope, padded(id)))),
@@ -119,18 +131,21 @@ impl Books<'_> {
         Ok(found)
     }
 
-    async fn forget(&mut self, scope: &str, changes: Vec<Stored<Change>>, only: Option<u64>) -> Result {
+    /// Returns whether any of the changes was about such an item.
+    async fn forget(&mut self, scope: &str, changes: Vec<Stored<Change>>, only: Option<u64>) -> Result<bool> {
         let about = |change: &Stored<Change>| {
             let id = change.item.filter(|&id| only.is_none_or(|only| only == id))?;
             Some((self.key(Shelf::Trash, scope, padded(id)), change.delete()))
         };
         let candidates: Vec<_> = changes.iter().filter_map(about).collect();
         let trash = self.store.get_many(candidates.iter().map(|(key, _)| key.clone()).collect::<Vec<_>>()).await?;
+        let mut has_found = false;
         for (key, deletion) in candidates {
             if trash.get::<Trashed>(&key)?.is_some() {
                 self.write(deletion);
+                has_found = true;
             }
         }
-        Ok(())
+        Ok(has_found)
     }
 }

@@ -86,6 +86,13 @@ impl Books<'_> {
         self.all(self.scope(Shelf::Senders, &senders_scope(name, email))).await
     }
 
+    /// A page of the list as of the name's revision, and whether more follow.
+    pub async fn items(&self, name: &Name, paging: &Paging) -> Result<(Vec<Item>, bool)> {
+        let before = Some(paging.before.unwrap_or(u64::MAX).min(name.last_id + 1));
+        let page = self.newest(Shelf::Items, &name.scope(), &Paging { before, ..*paging }).await?;
+        self.require_no_bulk_since().await.map(|()| page)
+    }
+
     /// A page of what exactly this address sent, and whether more follow.
     pub async fn items_of(&self, name: &Name, email: &str, paging: &Paging) -> Result<(Vec<Item>, bool)> {
         let sent = self.sent_from(name, email).await?;
@@ -165,7 +172,14 @@ impl Books<'_> {
         data: Option<Raw>,
     ) -> Result<Option<Item>> {
         let mut record = self.record_of(name, email).await?;
-        self.record(&name.scope_of(email), action, None, record.as_ref().map(|old| Text::Inline(old.data.clone())))?;
+        if record.is_some() || data.is_some() {
+            self.record(
+                &name.scope_of(email),
+                action,
+                None,
+                record.as_ref().map(|old| Text::Inline(old.data.clone())),
+            )?;
+        }
         // What an owner's clear took must not come back over what the person has done since.
         self.write(Write::delete(self.key(Shelf::Trash, &name.scope(), digest(email.as_bytes()))));
         match (&mut record, data) {

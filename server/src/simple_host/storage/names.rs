@@ -18,6 +18,8 @@ pub struct Name {
     pub bytes: u64,
     /// Rises with every change.
     pub revision: u64,
+    /// The site's at that change. A later item belongs to a later revision, and perhaps to other rules.
+    pub last_id: u64,
     pub last_added_ms: Option<u64>,
     /// Of Page info.
     pub document: Document,
@@ -63,7 +65,7 @@ impl Books<'_> {
 
     /// Commits, with the name as it now is.
     pub async fn save(&mut self, name: &mut Name) -> Result {
-        name.revision += 1;
+        (name.revision, name.last_id) = (name.revision + 1, self.site.last_id);
         self.write(Write::put(self.key(Shelf::Names, "", &name.name), name)?);
         self.commit().await
     }

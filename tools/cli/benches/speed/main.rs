@@ -100,9 +100,12 @@ async fn size() {
 }
 
 async fn check() {
-    let start = Instant::now();
-    let scenarios = run(&["check"]).await.expect(0, &[]).counts()[0];
-    println!("a full check: {scenarios} scenarios in {:.1} s", start.elapsed().as_secs_f64());
+    for services in [&["simple-db", "simple-env"][..], &["simple-host"]] {
+        let arguments = ["check"].into_iter().chain(services.iter().flat_map(|service| ["--service", service]));
+        let start = Instant::now();
+        let scenarios = run(&arguments.collect::<Vec<_>>()).await.expect(0, &[]).counts()[0];
+        println!("a check of {services:?}: {scenarios} scenarios in {:.1} s", start.elapsed().as_secs_f64());
+    }
 
     let rig = serve(&[]).await;
     let before = cpu_seconds(std::process::id()).1;

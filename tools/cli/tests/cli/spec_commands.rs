@@ -35,7 +35,7 @@ fn the_specs_hold_the_whole_contracts() {
     };
     assert_eq!(counts("simple-db"), [16, 82, 14, 19, 11]);
     assert_eq!(counts("simple-env"), [10, 33, 8, 4, 0]);
-    assert_eq!(counts("simple-host"), [40, 142, 29, 21, 7]);
+    assert_eq!(counts("simple-host"), [40, 141, 28, 21, 7]);
 }
 
 #[tokio::test]

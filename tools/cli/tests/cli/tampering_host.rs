@@ -7,7 +7,7 @@ use crate::proxy::{Answer, Call, Proxy};
 const SITE: &str = "/v1/sites/{site}";
 
 /// The proxy changes each request with `before`, and its answer with `after`.
-async fn assert_fails(only: &str, obligation: &str, before: fn(&mut Call), after: fn(&Call, &mut Answer)) {
+async fn assert_fails(only: &str, obligations: &str, before: fn(&mut Call), after: fn(&Call, &mut Answer)) {
     let proxy = Proxy::start(move |mut call| {
         Box::pin(async move {
             before(&mut call);
@@ -18,12 +18,8 @@ async fn assert_fails(only: &str, obligation: &str, before: fn(&mut Call), after
     });
     let outcome = proxy.await.with_short_waits().check(&["--only", &format!("simple-host/{only}")]).await;
     let outcome = outcome.expect(1, &["verdict: does not conform"]);
-    assert_eq!(
-        outcome.listed("failed"),
-        [format!("simple-host:{}", obligation.replace("SITE", SITE))],
-        "{}",
-        outcome.stdout
-    );
+    let wanted = obligations.split(' ').map(|id| format!("simple-host:{}", id.replace("SITE", SITE)));
+    assert_eq!(outcome.listed("failed"), wanted.collect::<Vec<_>>(), "{}", outcome.stdout);
 }
 
 async fn assert_misses(only: &str, obligation: &str, before: fn(&mut Call)) {
@@ -118,7 +114,7 @@ async fn a_number_that_loses_its_digits() {
 async fn a_429_with_no_retry_after() {
     assert_fails(
         "rate-limits/state-reads",
-        "limit:state-reads",
+        "GET:SITE/state:429:rate_limited limit:state-reads",
         |_| {},
         |_, answer| {
             answer.headers.remove("retry-after");
