@@ -10,6 +10,8 @@ Feature: Methods, paths and forms
     Scenario Outline: <route> answers no other method
       When the owner calls <route> by GET
       Then the answer is an empty 404
+      When the owner calls <route> by HEAD
+      Then the answer is an empty 404
       When the owner calls <route> by PUT <request>
       Then the answer is an empty 404
       When the owner calls <route> by PATCH <request>

@@ -97,6 +97,8 @@ Feature: Listing sets
     Scenario: The order is that of creation, whatever was written since
       Given the owner has called set on "older" with {"A": 1}
       And the owner has called patch on "oldest" with {"set": {"A": 1}}
+      And the owner has called read_group/set on "older" with {"group": null}
+      And the owner has called write_group/set on "oldest" with {"group": null}
       When the owner walks list with {"limit": 3}
       Then the walk's items[].name is ["newest_one", "newer", "older", "oldest"]
       And the walk's page_sizes is [3, 1]
@@ -121,6 +123,13 @@ Feature: Listing sets
       When the owner calls list with {"after_created_at": ${newer.created_at}, "after_id": "${newer.id}"}
       Then the answer's items[].name is ["older", "oldest"]
 
+    @id:deleted-take-no-place
+    Scenario: A deleted set takes no place on a page, and is no reason for a next one
+      Given the owner has called delete on "newer"
+      And the owner has called delete on "oldest"
+      When the owner calls list with {"limit": 2}
+      Then the answer has {"items": [{"name": "newest_one"}, {"name": "older"}], "next": null}
+
     @id:markdown @covers:list:markdown
     Scenario: The Markdown form has a line for each set of the page, and spells out the cursor
       When the owner calls list in Markdown with {"limit": 2}
@@ -128,6 +137,10 @@ Feature: Listing sets
       And the body matches "(?s)${newest_one.id}.*\\n.*${newer.id}"
       And the body does not contain "${older.id}"
       And the body contains "${newer.created_at}"
+      # A set's own line may hold both halves of the cursor, so the page is held against one that has no cursor.
+      Given ${body | split(newer.id) | list | length} is remembered as "with_cursor"
+      When the owner calls list in Markdown with {"limit": 4}
+      Then ${body | split(newer.id) | list | length} is less than ${with_cursor}
 
   Rule: A cursor is whole, or it is refused
 
@@ -145,6 +158,8 @@ Feature: Listing sets
         | only the time    | {"after_created_at": ${prod.created_at}}                                |
         | only a zero time | {"after_created_at": 0}                                                 |
         | only the id      | {"after_id": "${prod.id}"}                                              |
+        | a null time      | {"after_created_at": null, "after_id": "${prod.id}"}                    |
+        | a null id        | {"after_created_at": ${prod.created_at}, "after_id": null}              |
         | time a word      | {"after_created_at": "today", "after_id": "${prod.id}"}                 |
         | id too short     | {"after_created_at": ${prod.created_at}, "after_id": "${prod.id[1:]}"}  |
         | id too long      | {"after_created_at": ${prod.created_at}, "after_id": "${prod.id}a"}     |

@@ -129,6 +129,12 @@ Feature: An owner who is over the storage allowance
     Then the answer is 402 storage_over_quota
     When alice calls patch on "prod" with {"set": {"NEW": 1}}
     Then the answer is 200
+    When alice calls set on "prod" with {"NEW": 2}
+    Then the answer is 200
+    Given the calls are about "prod"
+    And the set's read_group is "team"
+    When alice calls get
+    Then the answer is 200
 
   # The manual gives the emails no time of day, so one more or less is accepted.
   @id:daily-email
@@ -180,3 +186,45 @@ Feature: An owner who is over the storage allowance
       | case        |
       | alice       |
       | the backend |
+
+  @id:second-spell
+  Scenario Outline: Going over again after <case> brings seven new days, and new emails
+    Given the usage is remembered as "one"
+    And a set "ballast" holding {"BIG": "${range(1000) | join}"}
+    Then the usage is more than ${one + 100}
+    Given the owner's storage is over the allowance
+    And the clock advances by 9 days
+    When the owner calls get on "prod"
+    Then the answer is 402 storage_over_quota
+    Given <remedy>
+    And the clock advances by 1 day
+    Then the set "prod" holds {"KEY": "a value that takes some room"}
+    Given ${mailbox | length} is remembered as "sent"
+    And the owner's allowance is 1 byte
+    And the clock advances by 6 days
+    Then the set "prod" holds {"KEY": "a value that takes some room"}
+    And ${mailbox | length} is more than ${sent}
+    When the clock advances by 2 days
+    And the owner calls get on "prod"
+    Then the answer is 402 storage_over_quota
+
+    Examples:
+      | case               | remedy                                   |
+      | a raised allowance | the owner's allowance is lifted          |
+      | a delete           | the owner has called delete on "ballast" |
+
+  @id:delete-too-little
+  Scenario: A delete that does not free enough neither ends the seven days nor starts them again
+    Given a group "team" with alice
+    And the set's read_group is "team"
+    And a set "spare" holding {"A": 1}
+    And the owner's allowance is 1 byte
+    And the clock advances by 5 days
+    And the owner has called delete on "spare"
+    When alice calls get on "prod"
+    Then the answer is 404
+    When the owner calls set on "prod" with {}
+    Then the answer is 402 storage_over_quota
+    When the clock advances by 3 days
+    And the owner calls get on "prod"
+    Then the answer is 402 storage_over_quota

@@ -109,3 +109,21 @@ Feature: Replacing and reading a set
     Then the answer is 404 not_found
     When the owner calls /${prod.id}a/get
     Then the answer is 404
+
+  @id:only-get-names-keys
+  Scenario Outline: <route> answers no key and no value, in either form
+    Given a set "first" holding {"HIDDENKEY": "hiddenvalue"}
+    When the owner calls <route> <request>
+    Then the answer is 200
+    And the answer does not say "hidden"
+    Given a set "second" holding {"HIDDENKEY": "hiddenvalue"}
+    When the owner calls <route> in Markdown <request>
+    Then the answer is 200
+    And the answer does not say "hidden"
+
+    Examples:
+      | route           | request                         |
+      | set             | with {"HIDDENNEW": "hiddennew"} |
+      | read_group/set  | with {"group": null}            |
+      | write_group/set | with {"group": null}            |
+      | delete          |                                 |

@@ -110,6 +110,9 @@ Feature: Sets and the storage allowance
     When <case> calls patch with {"set": {"MORE": "${range(100) | join}"}}
     Then the answer is 200
     And the usage is ${answer.stored_bytes}
+    When <case> calls set with {"KEY": "${range(2000) | join}"}
+    Then the answer is 200
+    And the usage is ${answer.stored_bytes}
 
     Examples:
       | case        |
@@ -129,3 +132,44 @@ Feature: Sets and the storage allowance
     Given the owner's allowance is ${size} bytes
     When the owner calls patch with {"set": {"KEY": "${repeat('y', 1000)}"}}
     Then the answer is 200
+
+  @id:bytes-not-characters
+  Scenario Outline: <route> counts the bytes of a value, not its characters
+    When the owner calls <route> with <body>
+    Then the answer's stored_bytes is more than ${size}
+    And the usage is ${answer.stored_bytes}
+    Given the owner has called set with {"KEY": "${repeat('x', 1000)}"}
+    And the owner's allowance is ${size} bytes
+    When the owner calls <route> with <body>
+    Then the answer is 402 storage_exceeded
+
+    Examples:
+      | route | body                                       |
+      | set   | {"KEY": "${repeat('жé€ü', 250)}"}          |
+      | patch | {"set": {"KEY": "${repeat('жé€ü', 250)}"}} |
+
+  @id:names-count
+  Scenario: The names of the keys count toward the size
+    When the owner calls set with {"KEY${range(500) | join}": "${repeat('x', 1000)}"}
+    Then the answer's stored_bytes is more than ${size}
+
+  @id:empty-sets-count
+  Scenario: A new set and a cleared one count for what the list says of them
+    Given a set "fresh"
+    And the owner has called list
+    Then the usage is ${answer['items'] | map(attribute='stored_bytes') | sum}
+    Given the owner has called set on "prod" with {}
+    And the owner has called list
+    Then the usage is ${answer['items'] | map(attribute='stored_bytes') | sum}
+
+  @id:refused-whole
+  Scenario: A patch that does not fit removes no key either, and leaves the set's time and size
+    Given the owner has called list
+    And the answer's items[0] is remembered as "before"
+    And the owner's allowance is ${size} bytes
+    And 5 ms really pass
+    When the owner calls patch with {"set": {"MORE": "${range(2000) | join}"}, "unset": ["KEY"]}
+    Then the answer is 402 storage_exceeded
+    And the set holds {"KEY": "${repeat('x', 1000)}"}
+    When the owner calls list
+    Then the answer has {"items": [${before}]}
