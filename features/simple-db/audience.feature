@@ -113,6 +113,7 @@ Feature: Addressing a record to a person
       | no hyphens     | ${alice.id\|replace('-', '')}                                             |
       | in braces      | {${alice.id}}                                                             |
       | trailing space | ${alice.id ~ ' '}                                                         |
+      | line break     | ${alice.id}\\u000a                                                        |
       | not hex        | z${alice.id[1:]}                                                          |
       | a name         | alice                                                                     |
       | empty          |                                                                           |
@@ -226,3 +227,13 @@ Feature: Addressing a record to a person
     Then the answer is 404 not_found
     When alice calls records/update with {"fields": {"title": "still hers"}}
     Then the answer has {"record": {"_submitter_user_id": "${alice.id}", "_submitter_handle": "${alice.handle}"}}
+
+  @id:condition-is-no-write
+  Scenario: A condition may name anyone, since it writes no address
+    Given a group "staff" with carol
+    And a table "mail" with title: text, to: text and {"audience_column": "to", "mutate_group": "${staff.id}"}
+    And the owner has created "letter" with {"to": "${alice.id}"}
+    When carol calls records/update with {"fields": {"title": "seen"}, "if": {"to": "${bob.id}"}}
+    Then the answer is 409 condition_failed
+    When carol calls records/update with {"fields": {"title": "seen"}, "if": {"to": "${alice.id}"}}
+    Then the answer has {"record": {"title": "seen", "to": "${alice.id}"}}

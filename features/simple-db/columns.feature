@@ -115,5 +115,26 @@ Feature: Adding a column
     Given a table "notes" with title: text
     When the owner calls columns/add with {"name": "title", "type": "string"}
     Then the answer is 400 bad_request
+    When the owner calls columns/add with {"name": "title", "type": "text", "default": 7}
+    Then the answer is 400 bad_request
     When alice calls columns/add with {"name": "title", "type": "text"}
     Then the answer is the uniform 404
+
+  @id:many-at-once
+  Scenario: Columns and a change of access that arrive at once are all kept
+    Given a table "notes" with title: text
+    When at once:
+      | 5 | the owner calls columns/add with {"name": "c${i}", "type": "text"}                           |
+      | 1 | the owner calls access/set with {"read_group": null, "write_group": null, "anon_read": true} |
+    Then every answer is 200
+    When the owner calls tables/list
+    Then the answer's tables[0].columns[].name is ["title", "c1", "c2", "c3", "c4", "c5"] in any order
+    And the answer's tables[0].anon_read is true
+
+  @id:one-name-at-once @covers:columns/add:409:column_exists
+  Scenario: Of several adds of one name at once, one makes the column
+    Given a table "notes" with title: text
+    When 5 times at once: the owner calls columns/add with {"name": "rank", "type": "integer"}
+    Then exactly 1 answer is 200 and the rest are 409 column_exists
+    When the owner calls tables/list
+    Then the answer's tables[0].columns[].name is ["title", "rank"]

@@ -254,3 +254,16 @@ Feature: Creating and deleting an app's database
     When the owner through the app calls apps/delete without a content type with {}
     Then the answer is 400 bad_request
     And nothing else was written
+
+  @id:unregistered-frees-storage
+  Scenario: The delete of an unregistered app's database gives back its records and files too
+    Given a table "notes" with title: text, photo: file
+    And alice has uploaded "picture"
+    And alice has created "first" with {"photo": {"upload": "${picture.upload_id}"}}
+    And alice has called records/get with {"consistent": true, "file_urls": true}
+    And the answer's record.photo.url is remembered as "link"
+    And the app is unregistered
+    When the owner calls apps/delete with {"pile_row_exists": false}
+    Then the answer is 200
+    And the link ${link} stops working
+    And the usage is 0

@@ -144,6 +144,10 @@ Feature: When something that the service depends on fails
     Then the answer is 200
     When the owner calls records/update on "first" with {"fields": {"title": "new"}}
     Then the answer is 200
+    When the owner calls upload/start on "notes" with {"content_type": "image/png"}
+    Then the answer is 200
+    When the owner calls records/delete on "first"
+    Then the answer is 200
     When bob calls records/create on "open" with {}
     Then the answer is 200
 

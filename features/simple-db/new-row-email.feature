@@ -90,6 +90,28 @@ Feature: The new-row email
       When the clock advances by 5 minutes
       Then the mailbox's [].count is [1, 1]
 
+    @id:gap-survives-off
+    Scenario: Switching off and on again does not shorten the ten minutes
+      Given alice has created "first"
+      And the clock advances by 90 seconds
+      And the owner has called notify/set with {"new_row_email": "off"}
+      And the owner has called notify/set with {"new_row_email": "each"}
+      And alice has created "next"
+      When the clock advances by 7 minutes
+      Then the mailbox's [].count is [1]
+      When the clock advances by 5 minutes
+      Then the mailbox's [].count is [1, 1]
+
+    @id:namesake-starts-off
+    Scenario: A table that is made again does not inherit its namesake's email
+      Given the owner has called apps/delete
+      And a table "inbox" with title: text
+      And alice has created "first"
+      When the clock advances by 2 days
+      Then the mailbox is []
+      When the owner calls tables/list
+      Then the answer has {"tables": [{"new_row_email": "off"}]}
+
     @id:create-is-unaffected
     Scenario: A create succeeds even when no email can be sent
       Given the app has no email account
@@ -250,5 +272,35 @@ Feature: The new-row email
       And carol has created 2 records
       When bob calls records/create with {}
       Then the answer is 404
+      When the clock advances by 1 day
+      Then the mailbox's [].count is [2]
+
+    @id:change-of-mode
+    Scenario: A row is reported in the way that is set when it arrives
+      Given the owner has called notify/set with {"new_row_email": "each"}
+      And alice has created "first"
+      And the clock advances by 1 day
+      And the owner has called notify/set with {"new_row_email": "daily"}
+      And alice has created 2 records
+      When the clock advances by 1 hour
+      Then the mailbox's [].count is [1]
+      When the clock advances to 02:00 UTC of the next day
+      Then the mailbox's [].count is [1, 2]
+      Given the owner has called notify/set with {"new_row_email": "each"}
+      And alice has created "last"
+      When the clock advances by 90 seconds
+      Then the mailbox's [].count is [1, 2, 1]
+      When the clock advances by 2 days
+      Then the mailbox's [].count is [1, 2, 1]
+
+    @id:count-survives-changes
+    Scenario: Counted rows outlast changes to their table, and a key that is used again counts again
+      Given the owner has called notify/set with {"new_row_email": "daily"}
+      And alice has created "first" under the key "only"
+      And the owner has called records/delete
+      And the owner has called columns/add with {"name": "rank", "type": "integer"}
+      And the owner has called access/set with {"read_group": null, "write_group": null, "read_scope": "own"}
+      And the owner has called sorts/set with {"sorts": []}
+      And alice has created "again" under the key "only"
       When the clock advances by 1 day
       Then the mailbox's [].count is [2]

@@ -97,6 +97,7 @@ Feature: Choosing the new-row email
       | no account daily | no email account   | each   | daily | account        |
       | no address each  | no sending address | daily  | each  | address\|label |
       | no address daily | no sending address | off    | daily | address\|label |
+      | set already      | no email account   | each   | each  | account        |
 
   @id:which-check
   Scenario: The reason tells the two lacks apart, and another app's account does not help
@@ -135,3 +136,23 @@ Feature: Choosing the new-row email
       | case  |
       | each  |
       | daily |
+
+  @id:failed-check-keeps-value
+  Scenario: A check that fails leaves a table that was on as it was
+    Given the app has an email account
+    And the owner has called notify/set with {"new_row_email": "daily"}
+    And the email fault is on
+    When the owner calls notify/set with {"new_row_email": "each"}
+    Then the answer is 503 email_check_unavailable
+    When the owner calls tables/list
+    Then the answer has {"tables": [{"new_row_email": "daily"}]}
+
+  # The page names all three values, so it can show the new one only by changing with it.
+  @id:markdown-new-value
+  Scenario: The Markdown form confirms the new value
+    Given the app has an email account
+    And the owner has called notify/set in Markdown with {"new_row_email": "off"}
+    And the body is remembered as "off"
+    When the owner calls notify/set in Markdown with {"new_row_email": "daily"}
+    Then the answer is 200
+    And the body is not "${off}"

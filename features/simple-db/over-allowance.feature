@@ -159,6 +159,8 @@ Feature: An owner who is over the storage allowance
     Then the answer is 402 storage_over_quota
     When the owner calls columns/add with {"name": "title", "type": "text"}
     Then the answer is 402 storage_over_quota
+    When the owner calls tables/create with {"table": "notes", "columns": ${notes.columns}, "read_group": null, "write_group": null}
+    Then the answer is 402 storage_over_quota
     When the owner calls apps/create
     Then the answer is 402 storage_over_quota
 
@@ -231,3 +233,45 @@ Feature: An owner who is over the storage allowance
     And the owner's storage is over the allowance
     When the owner through a stranger's app calls records/create on a stranger's app and table "guests" with {}
     Then the answer is 200
+
+  @id:second-spell
+  Scenario Outline: Going over again after <case> brings new days of grace
+    Given the usage is remembered as "one"
+    And a table "spare" in another app with title: text
+    And the owner has created "ballast" with {"title": "${repeat('x', 8000)}"}
+    Then the usage is more than ${one}
+    Given the owner's storage is over the allowance
+    And the clock advances by ${over_allowance_ms + day} ms
+    When the owner calls files/download on "first"
+    Then the answer is 402 storage_over_quota
+    Given <remedy>
+    And the clock advances by 1 day
+    When alice calls files/download on "first"
+    Then the answer is 200
+    Given the owner's allowance is 1 byte
+    And the clock advances by ${over_allowance_ms - hour} ms
+    When the owner calls files/download on "first"
+    Then the answer is 200
+    When the clock advances by 2 hours
+    And the owner calls files/download on "first"
+    Then the answer is 402 storage_over_quota
+
+    Examples:
+      | case               | remedy                                           |
+      | a raised allowance | the owner's allowance is lifted                  |
+      | a deleted record   | the owner has called records/delete on "ballast" |
+      | a deleted database | the owner has called apps/delete on another app  |
+
+  @id:delete-too-little
+  Scenario: A delete that does not free enough neither ends the days of grace nor starts them again
+    Given alice has created "next"
+    And the owner's allowance is 1 byte
+    And the clock advances by ${over_allowance_ms - day} ms
+    And the owner has called records/delete on "next"
+    When alice calls records/list with {}
+    Then the answer is 404
+    When the owner calls records/create with {}
+    Then the answer is 402 storage_over_quota
+    When the clock advances by 2 days
+    And the owner calls files/download on "first"
+    Then the answer is 402 storage_over_quota

@@ -27,6 +27,7 @@ Feature: The storage allowance
       | an empty record         | records/create | {}                                            |
       | a keyed record          | records/create | {"key": "new"}                                |
       | a longer value          | records/update | {"fields": {"title": "${repeat('x', 1100)}"}} |
+      | fewer but wider letters | records/update | {"fields": {"title": "${repeat('€', 900)}"}}  |
       | a value in a null field | records/update | {"fields": {"rank": 1234567890123456789}}     |
       | an inc of a null field  | records/update | {"inc": {"rank": 1234567890123456789}}        |
 
@@ -193,3 +194,36 @@ Feature: The storage allowance
     Then the answer is 404 not_found
     When alice calls records/update with {"fields": {"title": "${repeat('x', 4000)}"}}
     Then the answer is 404 not_found
+
+  # DynamoDB stores a number without its trailing zeros, so after a round timestamp the next one may be a byte longer.
+  @id:same-size
+  Scenario: An update that keeps the record's size needs no room
+    Given the owner's storage is full
+    When the owner calls records/update with {"fields": {"title": "${repeat('y', 1000)}"}}
+    Then the answer is 200 or 402 storage_exceeded
+    And ${answer.ok or first._updated_at_ms % 10 == 0} is true
+
+  @id:schema-needs-no-room
+  Scenario Outline: With no room left, <route> still works
+    Given the owner's storage is full
+    When the owner calls <route> <request>
+    Then the answer is 200
+
+    Examples:
+      | route         | request                                                                                      |
+      | apps/create   | on another app                                                                               |
+      | tables/create | with {"table": "more", "columns": ${notes.columns}, "read_group": null, "write_group": null} |
+      | columns/add   | with {"name": "extra", "type": "text"}                                                       |
+
+  @id:backend-records
+  Scenario: The backend's records count toward the owner's storage, and need room in it
+    Given a group "servers" with the backend
+    And the owner has called access/set with {"read_group": null, "write_group": "${servers.id}"}
+    And the usage is remembered as "before"
+    And the backend has created "job"
+    Then the usage is more than ${before}
+    Given the owner's storage is full
+    When the backend calls records/create with {}
+    Then the answer is 402 storage_exceeded or 404
+    When the backend calls records/update with {"fields": {"title": "${repeat('x', 1000)}"}}
+    Then the answer is 402 storage_exceeded or 404

@@ -63,6 +63,24 @@ Feature: What counts toward the owner's storage
       | second | ["_created_at_ms"]         | ["_created_at_ms", "rank"]                   |
       | third  | ["_created_at_ms", "rank"] | ["_created_at_ms", "rank", "_updated_at_ms"] |
 
+  # Whatever a byte weighs, it weighs the same in each copy. A quarter of a copy is allowed for the sorts' own keys.
+  @id:whole-copies
+  Scenario Outline: With <case>, a record costs <copies> times what it does with none
+    Given a table "plain" with title: text, rank: integer, done: boolean and {"sorts": []}
+    And a table "sorted" with title: text, rank: integer, done: boolean and {"sorts": <sorts>}
+    And the usage is remembered as "start"
+    And alice has created "cheap" in "plain" with {"title": "${repeat('x', 12000)}", "rank": 1, "done": true}
+    Then the usage is more than ${start}
+    Given ${stored_bytes - start} is remembered as "copy"
+    And alice has created "dear" in "sorted" with {"title": "${repeat('x', 12000)}", "rank": 1, "done": true}
+    Then the usage is more than ${start + copy + <copies> * copy - copy // 4}
+    And the usage is less than ${start + copy + <copies> * copy + copy // 4}
+
+    Examples:
+      | case        | sorts                              | copies |
+      | one sort    | ["_created_at_ms"]                 | 2      |
+      | three sorts | ["rank", "done", "_updated_at_ms"] | 4      |
+
   @id:sorts-set
   Scenario: Adding and removing sorts changes what the stored records cost
     Given alice has created "first" with {"title": "${repeat('x', 8000)}", "rank": 1}
@@ -194,3 +212,18 @@ Feature: What counts toward the owner's storage
     Then the usage is more than ${one}
     Given the owner has called apps/delete on another app
     Then the usage is ${one}
+
+  @id:bytes-not-characters
+  Scenario Outline: <case> counts by its bytes
+    Given a table "mixed" with title: text, doc: json
+    And the usage is remembered as "start"
+    And alice has created "plain" with {"title": "${repeat('x', 4000)}"}
+    Then the usage is more than ${start}
+    Given ${stored_bytes - start} is remembered as "cost"
+    And alice has created "wide" with <fields>
+    Then the usage is more than ${start + cost + 2 * cost}
+
+    Examples:
+      | case                   | fields                                       |
+      | Text that is not ASCII | {"title": "${repeat('€', 4000)}"}            |
+      | A nested json value    | {"doc": {"a": ["${repeat('x', 12000)}", 1]}} |

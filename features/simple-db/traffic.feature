@@ -116,6 +116,10 @@ Feature: The owner's traffic balance
     Then the answer is 503 out_of_traffic_credits
     When the owner calls apps/create
     Then the answer is 503 out_of_traffic_credits
+    When the owner calls tables/create with {"table": "notes", "columns": ${notes.columns}, "read_group": null, "write_group": null}
+    Then the answer is 503 out_of_traffic_credits
+    When the owner calls columns/add with {"name": "title", "type": "text"}
+    Then the answer is 503 out_of_traffic_credits
     When alice calls records/update on "first" with {"fields": {"title": "new"}, "if_version": 2}
     Then the answer is 404
 
