@@ -39,6 +39,7 @@ Feature: Column defaults
       | true       | boolean | true          | false |
       | false      | boolean | false         | true  |
       | json       | json    | {"tags": [1]} | []    |
+      | json false | json    | false         | 0     |
 
   @id:no-default
   Scenario: A column added without a default reads null on old records
@@ -65,6 +66,10 @@ Feature: Column defaults
     And the record "old" has {"n": null}
     And alice lists old and written with {"where": {"n": {"is_null": true}}}
     And alice lists nothing with {"eq": {"n": 7}}
+    When the owner calls records/update on "old" with {"fields": {"title": "Edited"}, "if": {"n": null}}
+    Then the answer has {"record": {"n": null}}
+    When the owner calls records/update on "written" with {"inc": {"n": 1}}
+    Then the answer has {"record": {"n": 1}}
 
   @id:operators
   Scenario: Every operator compares an unwritten column as its default
@@ -89,6 +94,31 @@ Feature: Column defaults
     And alice lists low with {"where": {"not": {"n": 7}}}
     And alice lists old with {"where": {"or": [{"n": 7}, {"t": "x"}]}}
     And alice counts 1 with {"where": {"n": 7, "t": "open"}}
+
+  @id:operators-on-other-types
+  Scenario: An unwritten real or boolean compares as its default too, and so does text in a range
+    Given a table "tasks" with title: text
+    And alice has created "old"
+    And the table has gained the column "r" of real with the default 2
+    And the table has gained the column "b" of boolean with the default false
+    And the table has gained the column "t" of text with the default "Open"
+    And alice has created "set" with {"r": 10.5, "b": true, "t": "done"}
+    Then alice lists old with {"where": {"r": 2.0}}
+    And alice lists old with {"where": {"r": {"lt": 10.5}}}
+    And alice lists set with {"where": {"r": {"gt": 2}}}
+    And alice lists old with {"where": {"r": {"between": [1.5, 2]}}}
+    And alice lists old with {"where": {"b": {"in": [false]}}}
+    And alice lists set with {"where": {"b": {"ne": false}}}
+    And alice lists old with {"where": {"t": {"lt": "a"}}}
+    And alice lists nothing with {"where": {"t": {"begins_with": "op"}}}
+    And alice lists nothing with {"where": {"t": {"contains": "op"}}}
+
+  @id:not-part-of-the-request
+  Scenario: A keyed create takes the default, which is no part of the size of its fields
+    Given a table "tasks" with title: text
+    And the table has gained the column "t" of text with the default "${repeat('d', 500)}"
+    When alice calls records/create with {"key": "k", "fields": {"title": "${repeat('x', fields_bytes_low - 20)}"}}
+    Then the answer has {"record": {"t": "${repeat('d', 500)}"}}
 
   @id:inc
   Scenario: An increment starts from the default where nothing was written, and from zero where null was

@@ -58,20 +58,23 @@ Feature: Column types
     And nothing else was written
 
     Examples:
-      | case                 | column | value                |
-      | number as text       | t      | 5                    |
-      | boolean as text      | t      | true                 |
-      | array as text        | t      | ["a"]                |
-      | object as text       | t      | {"a": 1}             |
-      | text as integer      | n      | "5"                  |
-      | fraction as integer  | n      | 1.5                  |
-      | boolean as integer   | n      | true                 |
-      | integer too large    | n      | 9223372036854775808  |
-      | integer too negative | n      | -9999999999999999999 |
-      | text as real         | r      | "1.5"                |
-      | boolean as real      | r      | false                |
-      | text as boolean      | b      | "true"               |
-      | number as boolean    | b      | 1                    |
+      | case                  | column | value                |
+      | number as text        | t      | 5                    |
+      | boolean as text       | t      | true                 |
+      | array as text         | t      | ["a"]                |
+      | object as text        | t      | {"a": 1}             |
+      | text as integer       | n      | "5"                  |
+      | fraction as integer   | n      | 1.5                  |
+      | boolean as integer    | n      | true                 |
+      | integer too large     | n      | 9223372036854775808  |
+      | integer too negative  | n      | -9999999999999999999 |
+      | text as real          | r      | "1.5"                |
+      | boolean as real       | r      | false                |
+      | text as boolean       | b      | "true"               |
+      | number as boolean     | b      | 1                    |
+      | empty text as integer | n      | ""                   |
+      | zero as boolean       | b      | 0                    |
+      | false as text         | t      | false                |
 
   @id:exact-integers
   Scenario: Integers that a double cannot tell apart are different values

@@ -130,7 +130,7 @@ Feature: Conditional updates
       And alice has created "pen" with {"zebra": "quokka"}
       When the owner calls records/update with {"fields": {"zebra": null}, "if": {"zebra": "wombat"}}
       Then the answer is 409 condition_failed
-      And the answer's current_version is absent
+      And ${answer|list} is ["ok", "code", "reason"] in any order
       And the answer does not say "zebra"
       And the answer does not say "quokka"
       And the answer does not say "wombat"
@@ -159,6 +159,36 @@ Feature: Conditional updates
         | nested false and zero | j      | {"a": [false]} | {"a": [0]} |
         | number and digit      | j      | 1              | "1"        |
         | null member and none  | j      | {"a": null}    | {}         |
+
+    @id:small-differences
+    Scenario: The last character of a long text counts, and so does a far digit of a real
+      Given a table "cells" with t: text, r: real and {"sorts": ["t", "r"]}
+      And ${repeat('x', 2 * text_sort_bytes)} is remembered as "stem"
+      And alice has created "cell" with {"t": "${stem}a", "r": 1.00000000001}
+      When at once:
+        | the owner calls records/update with {"inc": {"r": 1}, "if": {"t": "${stem}b"}}    |
+        | the owner calls records/update with {"inc": {"r": 1}, "if": {"t": "${stem}a "}}   |
+        | the owner calls records/update with {"inc": {"r": 1}, "if": {"r": 1.00000000002}} |
+      Then every answer is 409 condition_failed
+      When the owner calls records/update with {"inc": {"r": 1}, "if": {"t": "${stem}a", "r": 1.00000000001}}
+      Then the answer is 200
+
+    # The manual does not say whether these are equal, only that if and eq agree.
+    @id:same-equality-as-eq
+    Scenario Outline: On json that differs only in <case>, a condition holds exactly when a list matches
+      Given a table "cells" with j: json, n: integer
+      And alice has created "cell" with {"j": {"a": 1, "b": 2}}
+      And the lists have caught up
+      When the owner walks records/list with {"eq": {"j": <other>}}
+      Given ${walk.records|length == 1} is remembered as "matched"
+      When the owner calls records/update with {"inc": {"n": 1}, "if": {"j": <other>}}
+      Then the answer is 200 or 409 condition_failed
+      And the answer's ok is ${matched}
+
+      Examples:
+        | case      | other              |
+        | key order | {"b": 2, "a": 1}   |
+        | spelling  | {"a": 1.0, "b": 2} |
 
     @id:empty-if
     Scenario: A condition that names no column holds

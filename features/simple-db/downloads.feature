@@ -27,6 +27,17 @@ Feature: Download links
     And the answer says "application/pdf"
     And the answer says "777"
 
+  # A window may end between two of the calls, but not twice.
+  @id:markdown-link
+  Scenario: The link of the Markdown form is that of the JSON form
+    When bob calls files/download
+    Then the answer is 200
+    Given the answer's url is remembered as "early"
+    And bob has called files/download in Markdown
+    And ${body|replace('\\x'[0], '')|replace('&amp;', '&')} is remembered as "page"
+    And bob has called files/download
+    Then ${early in page or answer.url in page} is true
+
   @id:no-body
   Scenario: The body may be absent, empty or an empty object
     When bob calls files/download
@@ -103,6 +114,8 @@ Feature: Download links
     When bob calls records/get with {"consistent": true, "file_urls": true}
     Then the answer is 200
     And the answer's record.photo.url does not contain "${first.photo.file_id}"
+    And bob lists first with {"file_urls": true}
+    And the walk's records[0].photo.url does not contain "${first.photo.file_id}"
 
   # A window may end between two of the calls, but not twice.
   @id:stable-link
@@ -153,6 +166,11 @@ Feature: Download links
     When bob calls records/get in Markdown with {"consistent": true, "file_urls": true}
     Then the answer has {"photo": ${first.photo}, "spare": null}
     And the link ${answer.photo.url} serves "picture"
+    Given the lists have caught up
+    When bob calls records/list in Markdown with {"file_urls": true}
+    Then the answer is 200
+    # The first page may be an empty one.
+    And ${first.id not in body or answer[0].photo.url is string} is true
 
   @id:links-only-on-request
   Scenario: Without file_urls no answer carries a link, even after one that did

@@ -40,6 +40,35 @@ Feature: The life of a file
     And the link ${links.photo.url} stops working
     And the link ${links.scan.url} stops working
 
+  @id:attached-by-an-update
+  Scenario Outline: Files that an update attached are deleted by <case>, in a column that was added later too
+    Given the table has gained the column "extra" of file
+    And alice has uploaded "new" to "photo"
+    And alice has uploaded "more" to "extra"
+    And alice has uploaded "next" to "photo"
+    And alice has called records/update with {"fields": {"photo": {"upload": "${new.upload_id}"}, "extra": {"upload": "${more.upload_id}"}}}
+    And alice has called records/get with {"consistent": true, "file_urls": true}
+    And the answer's record is remembered as "later"
+    Then the link ${later.photo.url} serves "new"
+    And the link ${later.extra.url} serves "more"
+    When <call>
+    Then the answer is 200
+    And the link ${later.photo.url} stops working
+    And the link ${later.extra.url} stops working
+
+    Examples:
+      | case              | call                                                                                                  |
+      | the next update   | alice calls records/update with {"fields": {"photo": {"upload": "${next.upload_id}"}, "extra": null}} |
+      | a record delete   | alice calls records/delete                                                                            |
+      | a database delete | the owner calls apps/delete                                                                           |
+
+  @id:both-tickets-spent
+  Scenario: A write that attaches two uploads spends both tickets
+    When at once:
+      | alice calls records/create with {"fields": {"photo": {"upload": "${old.upload_id}"}}}  |
+      | alice calls records/create with {"fields": {"scan": {"upload": "${paper.upload_id}"}}} |
+    Then every answer is 400 bad_request
+
   @id:other-columns
   Scenario: An update of other columns leaves the files alone
     When alice calls records/update with {"fields": {"title": null}, "inc": {"views": 1}}
@@ -127,6 +156,32 @@ Feature: The life of a file
       | an overflow              | records/update on "first"           | "scan": null                                 | , "inc": {"views": 9223372036854775807} | 400 bad_request      |
       | another author's record  | records/update on "bobs"            | "scan": null                                 |                                         | 404                  |
       | a record that is missing | records/update on an unknown record | "scan": null                                 |                                         | 404                  |
+
+  @id:bad-ticket-before-a-conflict
+  Scenario: An upload that cannot be attached is answered before a conflict
+    Given alice has started the upload "empty"
+    When at once:
+      | alice calls records/create with {"key": "cover", "fields": {"photo": {"upload": "NeverIssued00000000000"}}}       |
+      | alice calls records/create with {"key": "cover", "fields": {"photo": {"upload": "${empty.upload_id}"}}}           |
+      | alice calls records/update with {"if_version": 2, "fields": {"photo": {"upload": "NeverIssued00000000000"}}}      |
+      | alice calls records/update with {"if": {"title": "other"}, "fields": {"photo": {"upload": "${empty.upload_id}"}}} |
+    Then every answer is 400 bad_request
+
+  @id:refusal-keeps-the-deadline
+  Scenario: A refused attach neither shortens nor lengthens the life of its tickets
+    Given alice has uploaded "early" to "photo"
+    And alice has uploaded "late" to "scan"
+    And the clock advances by ${upload_link_ms + upload_grace_ms // 2} ms
+    When alice calls records/update with {"if_version": 2, "fields": {"photo": {"upload": "${early.upload_id}"}, "scan": {"upload": "${late.upload_id}"}}}
+    Then the answer is 409 version_conflict
+    Given the clock advances by ${upload_grace_ms // 2 - 2 * minute} ms
+    When alice calls records/update with {"fields": {"photo": {"upload": "${early.upload_id}"}}}
+    Then the answer is 200
+    Given the clock advances by 4 minutes
+    When alice calls records/update with {"fields": {"scan": {"upload": "${late.upload_id}"}}}
+    Then the answer is 400 bad_request
+    When alice calls records/get with {"consistent": true, "file_urls": true}
+    Then the link ${answer.record.photo.url} serves "early"
 
   @id:refused-removal
   Scenario Outline: A removal that is refused deletes no file

@@ -47,6 +47,9 @@ Feature: Increments
       Given the owner has called records/update with {"fields": {"r": 0.1}}
       When the owner calls records/update with {"inc": {"r": 0.2}}
       Then the answer's record.r is one of [0.3, 0.30000000000000004]
+      Given alice has created "tiny" with {"r": 1.5e-15}
+      When the owner calls records/update with {"inc": {"r": 1.5e-15}}
+      Then the answer's record.r is 3e-15
 
     @id:integer-range @covers:records/update:400:bad_request
     Scenario Outline: An integer can reach the <case> of its range, and a step past it changes nothing
@@ -94,6 +97,7 @@ Feature: Increments
         | text column         | {"inc": {"n": 1, "t": 1}}                            |
         | boolean column      | {"inc": {"n": 1, "b": 1}}                            |
         | json column         | {"inc": {"n": 1, "j": 1}}                            |
+        | zero on text        | {"inc": {"n": 1, "t": 0}}                            |
         | fraction on integer | {"inc": {"r": 1, "n": 0.5}}                          |
         | text amount         | {"inc": {"n": "1"}}                                  |
         | text amount on real | {"inc": {"r": "1.5"}}                                |
@@ -137,3 +141,12 @@ Feature: Increments
       Then the answer's record.n is -9223372036854775808
       When the owner calls records/update with {"inc": {"n": 9223372036854775807}}
       Then the answer's record.n is -1
+
+    @id:real-beyond-integers
+    Scenario: The range of an integer does not bind a real
+      Given a table "stats" with r: real
+      And alice has created "row" with {"r": 8e18}
+      When the owner calls records/update with {"inc": {"r": 8e18}}
+      Then the answer has {"record": {"r": 1.6e19}}
+      When the owner calls records/update with {"inc": {"r": -1e20}}
+      Then the answer has {"record": {"r": -8.4e19}}

@@ -147,6 +147,15 @@ Feature: Cursors
       And the owner has called records/delete on "a"
       Then alice lists b and c in this order with {"cursor": "${cursor}", "order": "oldest"}
 
+    @id:last-row-moved
+    Scenario: A walk goes on from where it paused when the record there moves ahead
+      Given alice has called records/list with {"limit": 1, "sort": {"by": "n", "dir": "asc"}}
+      And the answer's next_cursor is remembered as "cursor"
+      And the owner has called records/update on "a" with {"fields": {"n": 9}}
+      And the lists have caught up
+      When alice walks records/list with {"cursor": "${cursor}", "sort": {"by": "n", "dir": "asc"}}
+      Then the walk's records[].n is one of [[2, 3], [2, 3, 9]]
+
     @id:row-added-behind
     Scenario: A record that is added behind the cursor does not make the walk repeat one
       Given alice has called records/list with {"limit": 2, "sort": {"by": "n", "dir": "asc"}}
@@ -156,7 +165,18 @@ Feature: Cursors
       When alice walks records/list with {"cursor": "${page.next_cursor}", "sort": {"by": "n", "dir": "asc"}}
       Then ${(page.records + walk.records)|map(attribute='n')|select|list} is [1, 2, 3]
 
-    # The manual asks for the same condition on every page, and does not say what happens otherwise.
+    @id:condition-is-not-bound
+    Scenario Outline: A cursor does not bind its <case>
+      Given alice has called records/list with {"limit": 1, "order": "oldest", "<case>": <first>}
+      And the answer's next_cursor is remembered as "cursor"
+      Then alice lists c with {"cursor": "${cursor}", "order": "oldest", "<case>": {"n": 3}}
+
+      Examples:
+        | case  | first                                 |
+        | where | {"n": {"lte": 3}}                     |
+        | eq    | {"_submitter_user_id": "${alice.id}"} |
+
+    # A position outside the range that is read may be one that the store cannot start from.
     @id:changed-condition
     Scenario Outline: A cursor outside a new range is refused, or gives only records of that range
       Given alice has called records/list with {"limit": 1, "sort": {"by": "n", "dir": "asc"}}
@@ -281,6 +301,29 @@ Feature: Cursors
       Then the answer is 200
       Given the owner has called sorts/set with {"sorts": []}
       When alice calls records/list with {"cursor": "${cursor}"}
+      Then the answer is 400 bad_request
+
+    @id:later-cursor
+    Scenario: The cursor of a second page is bound like the first, whatever else the call asks for
+      Given a table "notes" with n: integer, m: integer and {"sorts": ["n", "m"]}
+      And the owner has called sorts/set with {"sorts": ["n", "m"]}
+      And alice has created 4 records with {"n": ${i}, "m": ${i}}
+      And the lists have caught up
+      And alice has called records/list with {"limit": 1, "where": {"m": {"gt": 0}}}
+      And the answer's next_cursor is remembered as "first"
+      And alice has called records/list with {"limit": 1, "where": {"m": {"gt": 0}}, "cursor": "${first}"}
+      And the answer's next_cursor is remembered as "cursor"
+      When at once:
+        | bob calls records/list with {"cursor": "${cursor}", "where": {"m": {"gt": 0}}}                                       |
+        | bob calls records/list with {"cursor": "${cursor}", "where": {"m": {"gt": 0}}, "count": true}                        |
+        | alice calls records/list with {"cursor": "${cursor}", "where": {"m": {"gt": 0}}, "sort": {"by": "m", "dir": "desc"}} |
+        | alice calls records/list with {"cursor": "${cursor}", "where": {"m": {"gt": 0}}, "sort": {"by": "n", "dir": "asc"}}  |
+      Then every answer is 400 bad_request
+      When alice calls records/list with {"cursor": "${cursor}", "where": {"m": {"gt": 0}}}
+      Then the answer is 200
+      Given the owner has called sorts/set with {"sorts": ["m", "n"]}
+      And the owner has called sorts/set with {"sorts": ["n", "m"]}
+      When alice calls records/list with {"cursor": "${cursor}", "where": {"m": {"gt": 0}}}
       Then the answer is 400 bad_request
 
     # The manual does not say whether "the same read scope" is the table's or the caller's.

@@ -37,6 +37,11 @@ Feature: Paging through records, and counting them
     And alice lists every record with {"limit": 7, "order": "oldest"}
     And alice lists 3 records with {"limit": ${page_min}, "where": {"n": {"lte": 3}}}
     And alice counts ${page_max + 1}
+    # A page may be short, but no shorter for leaving the limit out.
+    Given alice has called records/list with {"limit": ${page_default}}
+    And ${answer.records|length} is remembered as "full"
+    When alice calls records/list with {}
+    Then the answer's records has the length ${full}
     When alice calls records/list with {"limit": ${page_max + 1}}
     Then the answer is 400 bad_request
     When alice calls records/list with {"limit": ${page_min - 1}}
@@ -65,9 +70,9 @@ Feature: Paging through records, and counting them
 
   @id:big-table
   Scenario: On a big table, rare matches at either end are found, and the parts of a count add up
-    Given a table "events" with kind: text and {"read_scope": "own"}
+    Given a table "events" with kind: text, n: integer and {"read_scope": "own"}
     And alice has created "oldest" with {"kind": "rare"}
-    And bob has created 1100 records with {"kind": "common"}
+    And bob has created 1100 records with {"kind": "common", "n": ${i % 11}}
     And alice has created "newest" with {"kind": "rare"}
     Then the owner counts 1102
     And the owner counts 1100 with {"eq": {"kind": "common"}}
@@ -77,6 +82,20 @@ Feature: Paging through records, and counting them
     And alice lists newest and oldest in this order
     And alice counts 2
     And bob counts 1100
+    And the owner counts 1101 with {"order": "oldest", "where": {"_created_at_ms": {"gt": ${oldest._created_at_ms}}}}
+    And alice lists oldest and newest in this order with {"order": "oldest"}
+    # Wherever a call stops reading before its page is full, one of these walks has a match on each side.
+    And the owner lists 100 records with {"limit": ${page_max}, "eq": {"n": 0}}
+    And the owner lists 100 records with {"limit": ${page_max}, "eq": {"n": 1}}
+    And the owner lists 100 records with {"limit": ${page_max}, "eq": {"n": 2}}
+    And the owner lists 100 records with {"limit": ${page_max}, "eq": {"n": 3}}
+    And the owner lists 100 records with {"limit": ${page_max}, "eq": {"n": 4}}
+    And the owner lists 100 records with {"limit": ${page_max}, "eq": {"n": 5}}
+    And the owner lists 100 records with {"limit": ${page_max}, "eq": {"n": 6}}
+    And the owner lists 100 records with {"limit": ${page_max}, "eq": {"n": 7}}
+    And the owner lists 100 records with {"limit": ${page_max}, "eq": {"n": 8}}
+    And the owner lists 100 records with {"limit": ${page_max}, "eq": {"n": 9}}
+    And the owner lists 100 records with {"limit": ${page_max}, "eq": {"n": 10}}
     # Where a count stops part way, its cursor is the caller's alone, and the Markdown form prints one too.
     Given the owner has called records/list with {"count": true}
     And the answer's next_cursor is remembered as "cursor"

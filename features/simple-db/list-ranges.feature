@@ -140,11 +140,26 @@ Feature: Ranges on the sorted column
     And alice lists a and b with {"sort": ${by_t}, "where": {"t": {"between": ["${stem}a", "${stem}b"]}}}
     And alice lists a with {"sort": ${by_t}, "where": {"t": {"begins_with": "${stem}a"}}}
     And alice counts 2 with {"sort": ${by_t}, "where": {"t": {"gte": "${stem}b"}}}
+    And alice lists bare and a with {"sort": ${by_t}, "where": {"t": {"lte": "${stem}a"}}}
+    And alice lists b with {"sort": ${by_t}, "eq": {"t": "${stem}b"}}
+    And alice lists c with {"sort": ${by_t}, "where": {"t": {"contains": "xc"}}}
+    And alice lists c with {"sort": ${by_t}, "where": {"t": {"in": ["${stem}a", "${stem}c"], "ne": "${stem}a"}}}
 
     Examples:
       | case |
       | asc  |
       | desc |
+
+  @id:cut-inside-a-character
+  Scenario: A range finds text whose sorted part ends inside a character
+    Given a table "cells" with t: text and {"sorts": ["t"]}
+    And ${'x' ~ repeat('é', text_sort_bytes // 2)} is remembered as "stem"
+    And alice has created "a" with {"t": "${stem}a"}
+    And alice has created "b" with {"t": "${stem}b"}
+    Then alice lists a with {"where": {"t": "${stem}a"}}
+    And alice lists b with {"where": {"t": {"gt": "${stem}a"}}}
+    And alice lists a with {"where": {"t": {"lt": "${stem}b"}}}
+    And alice lists a and b with {"limit": 1, "where": {"t": {"begins_with": "${stem}"}}}
 
   @id:booleans
   Scenario: Equality on a sorted boolean picks one value, and not the nulls

@@ -12,10 +12,12 @@ Feature: The Markdown form of errors
     And the answer says "${reason}"
 
     Examples:
-      | case            | caller    | route       | body                           | status |
-      | page size       | the owner | apps/list   | {"limit": -1}                  | 400    |
-      | reserved column | the owner | columns/add | {"name": "pk", "type": "text"} | 400    |
-      | not the owner   | alice     | tables/list |                                | 404    |
+      | case            | caller    | route          | body                            | status |
+      | page size       | the owner | apps/list      | {"limit": -1}                   | 400    |
+      | reserved column | the owner | columns/add    | {"name": "pk", "type": "text"}  | 400    |
+      | not the owner   | alice     | tables/list    |                                 | 404    |
+      | unknown column  | alice     | records/create | {"fields": {"colour": "red"}}   | 400    |
+      | bad filter      | alice     | records/list   | {"where": {"title": {"gt": 1}}} | 400    |
 
   @id:error-status
   Scenario Outline: A conflict or an unparseable body keeps its status in Markdown

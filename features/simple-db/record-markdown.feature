@@ -26,6 +26,7 @@ Feature: Records in Markdown
     When the owner calls records/update in Markdown with {"inc": {"stars": 2}}
     Then the answer is 200
     And the answer has {"id": "${note.id}", "title": "Milk", "stars": 3, "extra": null, "_version": 2}
+    And the body matches "\\n\\s+\"title\""
     And nothing else was written
 
   @id:delete @covers:records/delete:markdown
@@ -47,6 +48,17 @@ Feature: Records in Markdown
     Then the answer is 200
     And ${page.next_cursor is not none or answer == page.records} is true
     And the body matches "\\b${answer|length}\\b"
+    And the body matches "\\n\\s+\"title\"|\\[\\s*\\]"
+
+  @id:list-in-full
+  Scenario: A long page of long records is printed in full, filtered and in the order asked for
+    Given alice has created ${page_default + 3} records with {"title": "${repeat('é', 300)}", "stars": ${i}}
+    And the lists have caught up
+    And alice has called records/list with {"limit": ${page_max}, "order": "oldest", "where": {"stars": {"gt": 1}}}
+    And ${answer} is remembered as "page"
+    When alice calls records/list in Markdown with {"limit": ${page_max}, "order": "oldest", "where": {"stars": {"gt": 1}}}
+    Then the answer is 200
+    And ${page.next_cursor is not none or answer == page.records} is true
 
   # Where the page puts the cursor is not given, so each of its words is tried as one.
   @id:list-cursor @covers:records/list:markdown
@@ -100,7 +112,7 @@ Feature: Records in Markdown
     And 6 times: the owner calls records/update with {"inc": {"stars": 10}}
     When the owner calls records/<case> in Markdown with <body>
     Then the answer is 409
-    And the body matches "[^0-9]7([^0-9]|$)"
+    And ${body|replace(note.id, '')} matches "[^0-9]7([^0-9]|$)"
 
     Examples:
       | case   | body                                      |

@@ -41,6 +41,23 @@ Feature: Updating a record
     When the owner calls records/update with {"inc": {"stars": 1}}
     Then the answer's record._version is 4
 
+  @id:restamped
+  Scenario Outline: An update that <case> gets a new stamp and the next version
+    When the owner calls records/update with <body>
+    Then the answer's record has {"_version": 2, "_created_at_ms": ${note._created_at_ms}}
+    And the answer's record._updated_at_ms is more than ${note._updated_at_ms}
+    And the answer's record._updated_at_ms is less than ${note._updated_at_ms + hour}
+    And the record "note" has ${answer.record}
+
+    Examples:
+      | case                | body                                           |
+      | sets the same value | {"fields": {"title": "Milk"}}                  |
+      | only clears         | {"fields": {"title": null}}                    |
+      | clears a null       | {"fields": {"body": null}}                     |
+      | adds zero           | {"inc": {"stars": 0}}                          |
+      | names a version     | {"fields": {"stars": 4}, "if_version": 1}      |
+      | has a condition     | {"fields": {"stars": 4}, "if": {"body": null}} |
+
   @id:neighbours
   Scenario: An update leaves the other records alone
     Given alice has created "twin" with {"title": "Milk", "stars": 3}
@@ -124,6 +141,35 @@ Feature: Updating a record
     When the owner calls records/update with {"inc": {"stars": 1}, "if": {"title": "${repeat('x', if_bytes // 2)}", "body": "${repeat('x', if_bytes // 2)}"}}
     Then the answer is 400 bad_request
     And the record "note" has ${note}
+
+  @id:size-in-bytes @covers:limit:fields_bytes @covers:limit:if_bytes
+  Scenario Outline: Sizes are in bytes of JSON, so fewer <case> than the limit can be too many
+    Given ${repeat(<character>, [fields_bytes, if_bytes]|max // <bytes> + 1)} is remembered as "long"
+    When alice calls records/create with {"fields": {"body": "${long}"}}
+    Then the answer is 400 bad_request
+    When the owner calls records/update with {"fields": {"body": "${long}"}}
+    Then the answer is 400 bad_request
+    When the owner calls records/update with {"inc": {"stars": 1}, "if": {"body": "${long}"}}
+    Then the answer is 400 bad_request
+    And the record "note" has ${note}
+
+    Examples:
+      | case             | character | bytes |
+      | accented letters | 'é'       | 2     |
+      | emoji            | '😀'      | 4     |
+      | quotation marks  | '"'       | 2     |
+
+  # Either answer is right at this size, but the manual has one limit for both routes.
+  @id:one-size-limit
+  Scenario: Fields at the very edge of the limit fare the same in a create, a keyed create and an update
+    Given ${repeat('x', fields_bytes - 11)} is remembered as "long"
+    When the owner calls records/update with {"fields":{"body":"${long}"}}
+    Then the answer is 200 or 400 bad_request
+    Given the answer's ok is remembered as "fits"
+    When the owner calls records/create with {"fields":{"body":"${long}"}}
+    Then the answer's ok is ${fits}
+    When the owner calls records/create with {"fields":{"body":"${long}"},"key":"${repeat('k', key_max)}"}
+    Then the answer's ok is ${fits}
 
   @id:other-writers
   Scenario Outline: An update by <case> follows the same rules as the owner's

@@ -14,6 +14,8 @@ Feature: The order of a sort
       | b     | <2nd> |
     Then alice lists unset, a, b, c, d and e in this order with {"sort": {"by": "v", "dir": "asc"}, "limit": 4}
     And alice lists e, d, c, b, a and unset in this order with {"sort": {"by": "v", "dir": "desc"}, "limit": 2}
+    # A cursor rests on each value in turn.
+    And alice lists every record with {"limit": 1}
 
     Examples:
       | case            | type    | 1st                  | 2nd                 | 3rd                 | 4th                 | 5th                 |
@@ -26,6 +28,7 @@ Feature: The order of a sort
       | mixed case text | text    | ""                   | "B"                 | "Z"                 | "a"                 | "b"                 |
       | digit text      | text    | " 9"                 | "-1"                | "10"                | "100"               | "9"                 |
       | prefix text     | text    | "a"                  | "a b"               | "a!"                | "a#"                | "aa"                |
+      | separators      | text    | "#"                  | ":"                 | "a:b"               | "a\\u007cb"         | "null"              |
       | non-ASCII text  | text    | "z"                  | "é"                 | "Я"                 | "～"                | "😀"                |
 
   @id:booleans
@@ -72,6 +75,13 @@ Feature: The order of a sort
       | integer | 5                               |
       | real    | ${['2', '2.0', '20e-1'][i % 3]} |
       | boolean | true                            |
+
+  @id:null-ties
+  Scenario: Nulls go by id too, whether they were written or left out
+    Given a table "cells" with v: text, w: text and {"sorts": ["v"]}
+    And alice has created 8 records with {"${['v', 'w'][i % 2]}": null}
+    Then alice lists every record with {"sort": {"by": "v", "dir": "asc"}, "limit": 3}
+    And alice lists every record with {"limit": 3}
 
   @id:signed-zero
   Scenario: Zero and negative zero are a tie
@@ -135,6 +145,23 @@ Feature: The order of a sort
     And the owner has called records/delete on "a"
     Then alice lists b and c in this order
     And alice lists b and c in this order with {"sort": {"by": "nick", "dir": "asc"}}
+
+  @id:every-sort-follows
+  Scenario: An author's writes move a record in the last sort as in the first
+    Given a table "cells" with b: boolean, r: real, n: integer and {"sorts": ["b", "r", "n"], "mutate_scope": "own"}
+    And these records:
+      | name  | by    | b     | r   | n |
+      | moved | alice | false | 0.5 | 1 |
+      | still | alice | false | 1   | 2 |
+      | gone  | alice | true  | 9   | 9 |
+    And alice has called records/update on "moved" with {"fields": {"b": true, "n": 3}, "inc": {"r": 0.75}, "if_version": 1}
+    And alice has called records/delete on "gone" with {"if_version": 1}
+    Then alice lists moved with {"where": {"b": true}}
+    And alice lists moved and still in this order with {"sort": {"by": "r", "dir": "desc"}}
+    And alice lists moved and still in this order with {"sort": {"by": "n", "dir": "desc"}}
+    Given alice has called records/update on "moved" with {"fields": {"r": null}, "inc": {"n": -2}, "if": {"b": true}}
+    Then alice lists still and moved in this order with {"sort": {"by": "r", "dir": "desc"}}
+    And alice lists still and moved in this order with {"sort": {"by": "n", "dir": "desc"}}
 
   @id:not-moved-by-refusals
   Scenario: A refused update moves nothing

@@ -27,6 +27,14 @@ Feature: Replacing a table's sorts
       When the owner through the app calls sorts/set with {"sorts": ["position"]}
       Then the answer's table.sorts is [{"by": "position", "state": "ready"}]
 
+    @id:records-elsewhere
+    Scenario: The records of another table give it nothing to fill in
+      Given a table "board_old" with position: integer
+      And alice has created "card"
+      And the lists have caught up
+      When the owner calls sorts/set on "board" with {"sorts": ["position"]}
+      Then the answer's table.sorts is [{"by": "position", "state": "ready"}]
+
     @id:markdown @covers:sorts/set:markdown
     Scenario: The page has a line with each sort and its state
       Given the owner has called sorts/set with {"sorts": ["title"]}
@@ -237,6 +245,19 @@ Feature: Replacing a table's sorts
       And the owner has called sorts/set with {"sorts": ["position"]}
       And the sorts have become ready
       Then alice lists every record
+
+    @id:two-tables
+    Scenario: Two tables that build a sort of one name at the same time each get their own
+      Given a table "left" with n: integer
+      And alice has created 3 records with {"n": ${i}}
+      And a table "right" with n: text
+      And alice has created 3 records with {"n": "${i * 5}"}
+      And the owner has called sorts/set on "left" with {"sorts": ["n"]}
+      And the owner has called sorts/set on "right" with {"sorts": ["n"]}
+      And the sorts of "left" have become ready
+      And the sorts of "right" have become ready
+      Then alice lists every record from "left"
+      And alice lists every record from "right"
 
   Rule: A sort that is filled in equals one that was declared
 

@@ -88,6 +88,7 @@ Feature: The submitter of a record
       | eq       | {"eq": {"_submitter_user_id": "${alice.id}"}}                                 |
       | where    | {"where": {"_submitter_user_id": "${alice.id}"}}                              |
       | in       | {"where": {"_submitter_user_id": {"in": ["${alice.id}"]}}}                    |
+      | ne       | {"where": {"_submitter_user_id": {"ne": "${alice.id}"}}}                      |
       | in an or | {"where": {"or": [{"title": "Milk"}, {"_submitter_user_id": "${alice.id}"}]}} |
       | in a not | {"where": {"not": {"and": [{"_submitter_user_id": "${alice.id}"}]}}}          |
       | count    | {"count": true, "eq": {"_submitter_user_id": "${alice.id}"}}                  |

@@ -45,11 +45,13 @@ Feature: Starting an upload
   Scenario: The Markdown form shows the ticket, the link, the deadline and the header to send
     When alice calls upload/start in Markdown with {"content_type": "application/pdf"}
     Then the answer is 200
-    And the body matches "(^|[^A-Za-z0-9])[A-Za-z0-9]{22}([^A-Za-z0-9]|$)"
     And the body matches "https?://"
-    And the body matches "\\d{13}|\\d{4}-\\d\\d-\\d\\d"
     And the answer says "Content-Type"
     And the answer says "application/pdf"
+    # The link may hold a ticket and a time of its own, so these are looked for beside it.
+    Given ${body|replace('http', ' http')|replace('`', ' ')|replace('"', ' ')|replace('|', ' ')|split|reject('startingwith', 'http')|join(' ')} is remembered as "prose"
+    Then ${prose} matches "(^|[^A-Za-z0-9])[A-Za-z0-9]{22}([^A-Za-z0-9]|$)"
+    And ${prose} matches "\\d{13}|\\d{4}-\\d\\d-\\d\\d"
 
   @id:expires-at @covers:limit:upload_link_ms
   Scenario: The answer tells when the link ends, in epoch milliseconds
@@ -75,6 +77,7 @@ Feature: Starting an upload
       | plain text  | text/plain                                     |
       | capitals    | application/vnd.ms-excel.sheet.macroEnabled.12 |
       | a parameter | text/csv;charset=utf-8                         |
+      | the longest | a/${repeat('x', content_type_max - 2)}         |
 
   @id:type-is-signed
   Scenario: The link takes only the declared type
