@@ -54,14 +54,14 @@ Feature: Cursors
       When 11 times at once: alice calls records/list with {"cursor": "${altered(cursor, (i - 1) * 10)}"}
       Then every answer is 400 bad_request
       When at once:
-        | alice calls records/list with {"cursor": "${cursor[:-4]}"}              |
-        | alice calls records/list with {"cursor": "${cursor[:4]}"}               |
-        | alice calls records/list with {"cursor": "${cursor}AAAA"}               |
-        | alice calls records/list with {"cursor": "${cursor[:5]}é${cursor[6:]}"} |
-        | alice calls records/list with {"cursor": "nonsense"}                    |
-        | alice calls records/list with {"cursor": "nonsense", "count": true}     |
-        | alice calls records/list with {"cursor": "${c._created_at_ms}:${c.id}"} |
-        | alice calls records/list with {"cursor": 1}                             |
+        | alice calls records/list with {"cursor": "${cursor[:-4]}"}                 |
+        | alice calls records/list with {"cursor": "${cursor[:4]}"}                  |
+        | alice calls records/list with {"cursor": "${cursor[:8]}AAAA${cursor[8:]}"} |
+        | alice calls records/list with {"cursor": "${cursor[:5]}é${cursor[6:]}"}    |
+        | alice calls records/list with {"cursor": "nonsense"}                       |
+        | alice calls records/list with {"cursor": "nonsense", "count": true}        |
+        | alice calls records/list with {"cursor": "${c._created_at_ms}:${c.id}"}    |
+        | alice calls records/list with {"cursor": 1}                                |
       Then every answer is 400 bad_request
       When alice calls records/list with {"cursor": "${cursor}"}
       Then the answer is 200
@@ -165,18 +165,7 @@ Feature: Cursors
       When alice walks records/list with {"cursor": "${page.next_cursor}", "sort": {"by": "n", "dir": "asc"}}
       Then ${(page.records + walk.records)|map(attribute='n')|select|list} is [1, 2, 3]
 
-    @id:condition-is-not-bound
-    Scenario Outline: A cursor does not bind its <case>
-      Given alice has called records/list with {"limit": 1, "order": "oldest", "<case>": <first>}
-      And the answer's next_cursor is remembered as "cursor"
-      Then alice lists c with {"cursor": "${cursor}", "order": "oldest", "<case>": {"n": 3}}
-
-      Examples:
-        | case  | first                                 |
-        | where | {"n": {"lte": 3}}                     |
-        | eq    | {"_submitter_user_id": "${alice.id}"} |
-
-    # A position outside the range that is read may be one that the store cannot start from.
+    # The manual asks for the same condition on every page, and does not say what happens otherwise.
     @id:changed-condition
     Scenario Outline: A cursor outside a new range is refused, or gives only records of that range
       Given alice has called records/list with {"limit": 1, "sort": {"by": "n", "dir": "asc"}}

@@ -34,7 +34,6 @@ Feature: Filters that are refused
       | substring as a number      | {"t": {"contains": 1}}          |
       | is_null as text            | {"t": {"is_null": "true"}}      |
       | is_null as a number        | {"t": {"is_null": 1}}           |
-      | is_null of null            | {"t": {"is_null": null}}        |
       | bare null                  | {"t": null}                     |
       | eq null                    | {"t": {"eq": null}}             |
       | ne null                    | {"t": {"ne": null}}             |

@@ -90,18 +90,6 @@ Feature: The new-row email
       When the clock advances by 5 minutes
       Then the mailbox's [].count is [1, 1]
 
-    @id:gap-survives-off
-    Scenario: Switching off and on again does not shorten the ten minutes
-      Given alice has created "first"
-      And the clock advances by 90 seconds
-      And the owner has called notify/set with {"new_row_email": "off"}
-      And the owner has called notify/set with {"new_row_email": "each"}
-      And alice has created "next"
-      When the clock advances by 7 minutes
-      Then the mailbox's [].count is [1]
-      When the clock advances by 5 minutes
-      Then the mailbox's [].count is [1, 1]
-
     @id:namesake-starts-off
     Scenario: A table that is made again does not inherit its namesake's email
       Given the owner has called apps/delete

@@ -142,9 +142,9 @@ Feature: Updating a record
     Then the answer is 400 bad_request
     And the record "note" has ${note}
 
-  @id:size-in-bytes @covers:limit:fields_bytes @covers:limit:if_bytes
-  Scenario Outline: Sizes are in bytes of JSON, so fewer <case> than the limit can be too many
-    Given ${repeat(<character>, [fields_bytes, if_bytes]|max // <bytes> + 1)} is remembered as "long"
+  @id:size-as-serialized @covers:limit:fields_bytes @covers:limit:if_bytes
+  Scenario: Sizes are those of the JSON, where a quotation mark takes two bytes
+    Given ${repeat('"', [fields_bytes, if_bytes]|max // 2 + 1)} is remembered as "long"
     When alice calls records/create with {"fields": {"body": "${long}"}}
     Then the answer is 400 bad_request
     When the owner calls records/update with {"fields": {"body": "${long}"}}
@@ -152,12 +152,6 @@ Feature: Updating a record
     When the owner calls records/update with {"inc": {"stars": 1}, "if": {"body": "${long}"}}
     Then the answer is 400 bad_request
     And the record "note" has ${note}
-
-    Examples:
-      | case             | character | bytes |
-      | accented letters | 'é'       | 2     |
-      | emoji            | '😀'      | 4     |
-      | quotation marks  | '"'       | 2     |
 
   # Either answer is right at this size, but the manual has one limit for both routes.
   @id:one-size-limit

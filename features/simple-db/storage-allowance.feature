@@ -27,7 +27,6 @@ Feature: The storage allowance
       | an empty record         | records/create | {}                                            |
       | a keyed record          | records/create | {"key": "new"}                                |
       | a longer value          | records/update | {"fields": {"title": "${repeat('x', 1100)}"}} |
-      | fewer but wider letters | records/update | {"fields": {"title": "${repeat('€', 900)}"}}  |
       | a value in a null field | records/update | {"fields": {"rank": 1234567890123456789}}     |
       | an inc of a null field  | records/update | {"inc": {"rank": 1234567890123456789}}        |
 

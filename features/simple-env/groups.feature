@@ -180,7 +180,8 @@ Feature: Sharing a set through its groups
   Scenario Outline: Nobody attaches a group of their own as the <setting> of another's set
     Given a group "hers" owned by alice with alice
     When alice calls <setting>/set with {"group": "${hers.id}"}
-    Then the answer is the uniform 404
+    Then the answer is 404 not_found
+    And the answer equals that for an unknown set
     And no set has changed otherwise
 
     Examples:

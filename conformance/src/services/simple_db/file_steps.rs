@@ -73,7 +73,9 @@ async fn link_serves(world: &mut World, link: String, name: String) -> Result {
             format!("{} with {} bytes", answer.status, answer.body.len()),
         ));
     }
-    if answer.content_type() != upload["content_type"] {
+    // Web frameworks add a charset to the types of text.
+    let without_charset = answer.content_type().rsplit_once("; charset=").map(|(declared, _)| declared);
+    if answer.content_type() != upload["content_type"] && without_charset != upload["content_type"].as_str() {
         return Err(failure(
             world,
             "GET",
