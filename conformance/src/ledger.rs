@@ -26,7 +26,7 @@ pub enum Standing {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Verdict {
     Passed,
-    /// With the index of its finding.
+    /// With the index of its first finding.
     Failed(usize),
     Skipped(Skip),
 }
@@ -34,6 +34,8 @@ pub enum Verdict {
 pub struct Booked {
     pub planned: Rc<Planned>,
     pub verdict: Verdict,
+    /// The indexes of all its findings: what stopped it, and answers on the way that break the spec.
+    pub findings: Vec<usize>,
     pub answers: Vec<Answered>,
 }
 
@@ -127,9 +129,10 @@ impl Ledger {
                 Verdict::Passed
             }
         };
+        let findings = if let Verdict::Failed(index) = verdict { vec![index] } else { Vec::new() };
         self.scenarios.insert(
             planned.id.clone(),
-            Booked { planned: Rc::clone(planned), verdict, answers: result.answers.clone() },
+            Booked { planned: Rc::clone(planned), verdict, findings, answers: result.answers.clone() },
         );
     }
 
@@ -150,7 +153,9 @@ impl Ledger {
         for (planned, mismatch) in met {
             if !self.findings.iter().any(|finding| finding.failure.obligation == mismatch.obligation) {
                 let finding = self.find(planned, None, mismatch, mismatch.obligation.iter().cloned().collect());
-                self.scenarios[&planned.id].verdict = Verdict::Failed(finding);
+                let booked = &mut self.scenarios[&planned.id];
+                booked.findings.push(finding);
+                booked.verdict = Verdict::Failed(booked.findings[0]);
             }
         }
     }

@@ -147,12 +147,12 @@ impl Report {
                 text: entry.map(|entry| crate::http::excerpt(&entry.obligation.text)),
             }
         };
-        let mut stopped = self.ledger.scenarios.values().filter(|booked| booked.verdict == Verdict::Failed(index));
+        let mut stopped = self.ledger.scenarios.values().filter(|booked| booked.findings.contains(&index));
         let phase = if failure.in_set_up { "set-up" } else { "step" };
         FailureEntry {
             scenario: scenario.id.clone(),
             title: scenario.title.clone(),
-            known: stopped.all(|booked| self.is_known(booked)),
+            known: stopped.all(|booked| self.is_excused(booked, index)),
             obligations: obligations.iter().map(source).collect(),
             step: step
                 .as_ref()

@@ -113,7 +113,11 @@ impl Report {
     }
 
     fn is_known(&self, booked: &Booked) -> bool {
-        matches!(booked.verdict, Verdict::Failed(index) if self.known.excuse(&booked.planned, &self.ledger.findings[index].obligations))
+        !booked.findings.is_empty() && booked.findings.iter().all(|&index| self.is_excused(booked, index))
+    }
+
+    fn is_excused(&self, booked: &Booked, finding: usize) -> bool {
+        self.known.excuse(&booked.planned, &self.ledger.findings[finding].obligations)
     }
 
     /// Scenarios passed, failed and skipped.

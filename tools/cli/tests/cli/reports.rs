@@ -95,3 +95,17 @@ async fn a_known_failure_passes_until_it_is_mended_or_matches_nothing() {
     broken.scratch.write("known.txt", format!("{FAILING}\nno/such/thing\n"));
     broken.check(&args).await.expect(1, &["`no/such/thing` matches nothing"]);
 }
+
+#[tokio::test]
+async fn a_known_failure_hides_no_other_failure_of_its_scenario() {
+    let proxy = Proxy::tampering(|call, answer| match answer.status {
+        409 => answer.status = 400,
+        200 if call.path.ends_with("/tables/create") => answer.edit(|json| json["table"]["created_at_ms"] = "x".into()),
+        _ => {}
+    })
+    .await;
+    let outcome = proxy.check(&["--only", FAILING]).await.expect(1, &[]);
+    assert_eq!(outcome.stdout.matches("FAILED ").count(), 2, "{}", outcome.stdout);
+    let file = proxy.scratch.write("known.txt", "simple-db:POST:/apps/{app_id}/tables/create:200:json\n");
+    proxy.check(&["--only", FAILING, "--known-failures", &file]).await.expect(1, &["KNOWN FAILURE", "FAILED "]);
+}
