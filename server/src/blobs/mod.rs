@@ -19,6 +19,8 @@ use crate::keys::Keys;
 const BUCKET: &str = "blobs";
 const ACCESS_KEY: &str = "bythebook";
 const OWN_CALL_TIME: Duration = Duration::from_secs(30);
+/// Shorter than a host keeps an idle connection, so that no call races its closing.
+const IDLE_TIME: Duration = Duration::from_secs(4);
 
 pub struct Blobs {
     bucket: Bucket,
@@ -51,7 +53,7 @@ impl Blobs {
         #[allow(deprecated, reason = "the other provider adds a long C build")]
         let _ = rustls::crypto::ring::default_provider().install_default();
         let endpoint = web_url(&s3.endpoint)?;
-        let client = Client::builder().no_proxy().timeout(OWN_CALL_TIME);
+        let client = Client::builder().no_proxy().timeout(OWN_CALL_TIME).pool_idle_timeout(IDLE_TIME);
         // A machine may have no certificates to load.
         let client = if endpoint.scheme() == "http" { client.tls_certs_only([]) } else { client };
         Ok(Self {

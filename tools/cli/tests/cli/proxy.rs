@@ -89,7 +89,9 @@ pub async fn relay(
     upstream: &str,
     handle: impl Fn(Call) -> BoxFuture<'static, Answer> + Clone + Send + Sync + 'static,
 ) -> String {
-    let client = reqwest::Client::builder().no_proxy().redirect(reqwest::redirect::Policy::none()).build().unwrap();
+    let client = reqwest::Client::builder().no_proxy().redirect(reqwest::redirect::Policy::none());
+    // A call on a connection that has long been idle may race the server's closing of it.
+    let client = client.pool_idle_timeout(std::time::Duration::from_secs(1)).build().unwrap();
     let upstream = upstream.to_owned();
     let answer = async move |request: Request| {
         let (parts, body) = request.into_parts();
