@@ -38,7 +38,7 @@ impl Subject {
         Failure {
             obligation: self.obligation_of(exchange),
             request: exchange.request_line(),
-            expected: expected.into(),
+            expected: exchange.answer.redact(&expected.into()),
             got: exchange.answer.summary(),
             curl: exchange.curl(),
             ..Failure::default()

@@ -133,9 +133,7 @@ impl Control {
         match &answer.json {
             Some(json @ Value::Object(_)) if answer.status == 200 => Ok(json.clone()),
             _ if answer.status == 200 => Err(format!("{call} answered 200 with no JSON object")),
-            _ => {
-                Err(format!("{call} answered {}", answer.without_secrets([self.token.as_str()].into_iter()).summary()))
-            }
+            _ => Err(format!("{call} answered {}", answer.with_secrets([self.token.as_str()]).summary())),
         }
     }
 

@@ -23,6 +23,7 @@ pub struct Answer {
     pub body: Bytes,
     /// The body, where it is JSON that a `Value` can hold.
     pub json: Option<Value>,
+    secrets: Vec<String>,
 }
 
 /// Why no answer arrived.
@@ -64,15 +65,13 @@ impl Answer {
         self.json.is_some() || serde_json::from_slice::<&serde_json::value::RawValue>(&self.body).is_ok()
     }
 
-    /// A target may echo what it was sent, and no report may.
-    pub fn without_secrets<'a>(&self, secrets: impl Iterator<Item = &'a str>) -> Self {
-        let text = self.text();
-        let redacted = crate::credential::redact(&text, secrets);
-        if redacted == text {
-            self.clone()
-        } else {
-            Self { json: serde_json::from_str(&redacted).ok(), body: redacted.into(), ..self.clone() }
-        }
+    /// A target may echo what it was sent, and no report may. The answer is still judged as it came.
+    pub fn with_secrets<'a>(self, secrets: impl IntoIterator<Item = &'a str>) -> Self {
+        Self { secrets: secrets.into_iter().map(str::to_owned).collect(), ..self }
+    }
+
+    pub fn redact(&self, text: &str) -> String {
+        crate::credential::redact(text, self.secrets.iter().map(String::as_str))
     }
 
     pub fn was_cut_off(&self) -> bool {
@@ -84,7 +83,7 @@ impl Answer {
         if self.was_cut_off() {
             "a closed connection".into()
         } else {
-            format!("{} {}", self.status, excerpt(&self.text()))
+            format!("{} {}", self.status, excerpt(&self.redact(&self.text())))
         }
     }
 }
@@ -117,7 +116,8 @@ pub async fn send(request: RequestBuilder) -> Result<Answer, NoAnswer> {
         body.extend_from_slice(&chunk);
     }
     let json = serde_json::from_slice(&body).ok();
-    Ok(Answer { status: response.status().as_u16(), headers: response.headers().clone(), body: body.into(), json })
+    let (status, headers) = (response.status().as_u16(), response.headers().clone());
+    Ok(Answer { status, headers, body: body.into(), json, secrets: Vec::new() })
 }
 
 /// A busy server may turn a connection away. Nothing was sent then, so another try is safe.

@@ -132,6 +132,11 @@ impl Stage {
         Ok(Rc::clone(&self.cast.credentials[&caller.phrase]))
     }
 
+    /// For a text that may quote any answer of this scenario.
+    pub(super) fn redact(&self, text: &str) -> String {
+        crate::credential::redact(text, self.cast.credentials.values().flat_map(|credential| credential.secrets()))
+    }
+
     async fn new_credential(&mut self, caller: &Caller) -> Result<Credential> {
         let (session, service) = (Rc::clone(&self.session), self.subject.service);
         let (kind, capability, person, app) = match &caller.identity {

@@ -101,13 +101,13 @@ impl Stage {
     }
 
     pub fn fail(&self, exchange: &Exchange, expected: impl Into<String>) -> Stop {
-        self.subject.failure(exchange, expected).into()
+        self.subject.failure(exchange, self.redact(&expected.into())).into()
     }
 
     /// A failure that shows one part of an answer in place of its body.
     pub fn fail_on(&self, exchange: Option<&Exchange>, expected: String, got: &str) -> Stop {
         let about = exchange.map(|exchange| self.subject.failure(exchange, "")).unwrap_or_default();
-        Failure { expected, got: crate::http::excerpt(got), ..about }.into()
+        Failure { expected: self.redact(&expected), got: crate::http::excerpt(&self.redact(got)), ..about }.into()
     }
 
     /// A look at what is stored fails the call whose effect it checks, not the route that it looks through.

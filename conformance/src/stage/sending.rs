@@ -180,7 +180,7 @@ async fn answer(mut exchange: Exchange, request: RequestBuilder) -> Result<Rc<Ex
             .ok_or_else(|| Stop::trouble(format!("cannot build the request {}", exchange.request_line())))?;
         match http::send(attempt).await {
             Ok(answer) => {
-                exchange.answer = answer.without_secrets(exchange.credential.secrets());
+                exchange.answer = answer.with_secrets(exchange.credential.secrets());
                 break;
             }
             Err(NoAnswer::Broken(_)) if is_large => {}

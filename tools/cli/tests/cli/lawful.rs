@@ -38,6 +38,11 @@ impl Freedoms {
         }
         let mut answer =
             if call.path.ends_with("/records/list") { self.list(&call).await } else { call.forward().await };
+        if call.path == "/v1/credentials" && call.json()["service"] != "simple-host" && answer.status == 200 {
+            // It has the length of a secret, and the README holds it.
+            let audience = format!("{}.pilely.app", call.json()["service"].as_str().unwrap());
+            answer.edit(|json| json["headers"]["X-Forwarded-Aud"] = audience.into());
+        }
         if call.path.starts_with("/v1/") {
             return answer;
         }
@@ -136,6 +141,7 @@ async fn the_topics_that_these_freedoms_touch_most_pass() {
     let topics = [
         "simple-db/list-cursors",
         "simple-db/list-own-rows",
+        "simple-db/protocol/readme",
         "simple-db/recipes",
         "simple-env/credentials",
         "simple-host/history",
