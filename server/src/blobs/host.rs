@@ -41,8 +41,9 @@ async fn serve(State(host): State<Host>, mut request: Request) -> Response {
     let (method, blob) =
         (request.method().clone(), request.uri().path().rsplit('/').next().unwrap_or_default().to_owned());
     let object = host.folder.join(BUCKET).join(&blob);
-    // s3s-fs panics on a range of an empty file.
-    if request.headers().contains_key(RANGE) && tokio::fs::metadata(&object).await.is_ok_and(|file| file.len() == 0) {
+    if let Some(range) = request.headers().get(RANGE).and_then(|range| range.to_str().ok())
+        && tokio::fs::metadata(&object).await.is_ok_and(|file| is_whole_file(range, file.len()))
+    {
         request.headers_mut().remove(RANGE);
     }
     let Ok(response) = host.service.call(request.map(s3s::Body::http_body_unsync)).await else {
@@ -61,6 +62,15 @@ async fn serve(State(host): State<Host>, mut request: Request) -> Response {
         }
     }
     response.map(Body::new)
+}
+
+/// s3s-fs fails on any range of an empty file, and on a suffix that is longer than the file.
+fn is_whole_file(range: &str, size: u64) -> bool {
+    size == 0
+        || range
+            .strip_prefix("bytes=-")
+            .and_then(|suffix| suffix.parse::<u64>().ok())
+            .is_some_and(|suffix| suffix > size)
 }
 
 /// The files in which s3s-fs keeps an object's content type and checksums.

@@ -9,7 +9,7 @@ use uuid::Uuid;
 
 use super::limits::Limits;
 use super::table::{Column, Field, Table};
-use super::value::{Cell, Kind};
+use super::value::{Cell, Kind, comparable};
 use crate::web::parse;
 
 /// The names and values of the reserved fields, but for the handle and the key.
@@ -52,12 +52,13 @@ impl Record {
         self.cells.get(&column.name).or(column.default.as_ref()).map_or(RawValue::NULL, Box::as_ref)
     }
 
-    /// A file reads as `true`, since it can only be tested for null.
+    /// In the form in which it is compared. A file reads as `true`, since it can only be tested for null.
     pub fn read(&self, field: Field<'_>) -> Value {
         match field {
             Field::Column(column) if column.kind == Kind::File => {
                 self.files.contains_key(&column.name).then_some(true).into()
             }
+            Field::Column(column) if column.kind == Kind::Json => comparable(self.cell(column)).unwrap_or_default(),
             Field::Column(column) => parse(self.cell(column)).unwrap_or_default(),
             Field::Created => self.created_ms.into(),
             Field::Updated => self.updated_ms.into(),

@@ -1,7 +1,9 @@
 //! Column types, and the values that fit them.
 
 use std::cmp::Ordering;
+use std::sync::LazyLock;
 
+use regex::Regex;
 use serde::{Deserialize, Serialize};
 use serde_json::value::{RawValue, to_raw_value};
 use serde_json::{Number, Value};
@@ -29,8 +31,8 @@ impl Kind {
         format!("{self:?}").to_lowercase()
     }
 
-    /// The value as a read would return it, or `None` where it does not fit. `null` fits every kind,
-    /// and nothing else fits `file`.
+    /// The value in the form in which it is compared, or `None` where it does not fit. `null` fits every
+    /// kind, and nothing else fits `file`.
     pub fn value(self, raw: &RawValue) -> Option<Value> {
         match self {
             _ if raw.get() == "null" => Some(Value::Null),
@@ -47,7 +49,7 @@ impl Kind {
                 parse::<f64>(raw).filter(|&number| number != 0.0 || !has_digits).map(Value::from)
             }
             Self::Boolean => parse::<bool>(raw).map(Value::from),
-            Self::Json => parse(raw),
+            Self::Json => parse::<Value>(raw).and_then(|_| comparable(raw)),
             Self::File => None,
         }
     }
@@ -71,19 +73,34 @@ pub fn compact(raw: &RawValue) -> Option<String> {
     Some(compact)
 }
 
-/// Structural, with numbers by value.
-pub fn equal(left: &Value, right: &Value) -> bool {
-    match (left, right) {
-        (Value::Number(_), Value::Number(_)) => order(left, right).is_some_and(Ordering::is_eq),
-        (Value::Array(left), Value::Array(right)) => {
-            left.len() == right.len() && left.iter().zip(right).all(|(left, right)| equal(left, right))
-        }
-        (Value::Object(left), Value::Object(right)) => {
-            left.len() == right.len()
-                && left.iter().all(|(key, left)| right.get(key).is_some_and(|right| equal(left, right)))
-        }
-        _ => left == right,
+/// Makes `==` compare numbers by value, however many digits they have. Each becomes a string in one
+/// spelling, and each real string gets a mark to tell it apart.
+pub fn comparable(raw: &RawValue) -> Option<Value> {
+    static TOKEN: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r#""(?:[^"\\]|\\.)*"|-?[0-9][0-9.eE+-]*"#).expect("the pattern is valid"));
+    let (text, mut marked, mut end) = (raw.get(), String::new(), 0);
+    for token in TOKEN.find_iter(text) {
+        marked += &text[end..token.start()];
+        marked += &match token.as_str().strip_prefix('"') {
+            Some(rest) => format!("\"s{rest}"),
+            None => format!("\"{}\"", one_spelling(token.as_str())?),
+        };
+        end = token.end();
     }
+    serde_json::from_str(&(marked + &text[end..])).ok()
+}
+
+/// `None` where the exponent is beyond 64 bits.
+fn one_spelling(number: &str) -> Option<String> {
+    let (mantissa, exponent) = number.split_once(['e', 'E']).unwrap_or((number, "0"));
+    let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
+    let all_digits = format!("{whole}{fraction}");
+    let digits = all_digits.trim_start_matches(['-', '0']);
+    if digits.is_empty() {
+        return Some("0".into());
+    }
+    let point = i128::from(exponent.parse::<i64>().ok()?) + digits.len() as i128 - fraction.len() as i128;
+    Some(format!("{}0.{}e{point}", if whole.starts_with('-') { "-" } else { "" }, digits.trim_end_matches('0')))
 }
 
 /// `None` where either is null. Text goes by its UTF-8 bytes.
@@ -127,7 +144,26 @@ mod tests {
 
     #[test]
     fn json_equality_ignores_key_order_and_spelling_but_rounds_nothing() {
-        assert!(equal(&json!({"a": 1, "b": [2.0]}), &json!({"b": [2], "a": 1.0})));
-        assert!(!equal(&json!(9_007_199_254_740_993_i64), &json!(9_007_199_254_740_992_i64)));
+        let is_equal = |left, right| Kind::Json.value(&raw(left)).unwrap() == Kind::Json.value(&raw(right)).unwrap();
+        for (left, right) in [
+            (r#"{"a": 1, "b": [2.0, "\"3"]}"#, r#"{"b": [20e-1, "\u00223"], "a": 1.0}"#),
+            ("9007199254740993", "9007199254740993.0"),
+            ("-0.0", "0e7"),
+            ("0.00120", "1.2E-3"),
+            ("1200", "1.2e+3"),
+        ] {
+            assert!(is_equal(left, right), "{left} {right}");
+        }
+        for (left, right) in [
+            ("18446744073709551616", "18446744073709551617"),
+            ("9007199254740992", "9007199254740993.0"),
+            ("1e-400", "0"),
+            ("-1", "1"),
+            ("10", "1"),
+            ("0", r#""0""#),
+            (r#""1.0""#, r#""1""#),
+        ] {
+            assert!(!is_equal(left, right), "{left} {right}");
+        }
     }
 }

@@ -17,7 +17,9 @@ use crate::keys::random_id;
 pub const MAX_WRITES: usize = 100;
 /// DynamoDB's 400 KB for an item, less room for its keys and a margin.
 const MAX_DOCUMENT_BYTES: usize = 390_000;
-/// What a caller may grow a document to. The rest is for the server's own changes, which must not fail.
+/// What any change by a caller may leave. The rest is for the server's own changes, which must not fail.
+const MAX_CHANGED_BYTES: usize = 385_000;
+/// What a caller may grow their data to. Escapes and digits can lengthen a document that holds no more.
 const MAX_GROWN_BYTES: usize = 380_000;
 
 /// Reasons for which DynamoDB cancels a transaction that may go through as it is. The SDK retries none.
@@ -69,7 +71,16 @@ impl Write {
 
     /// For a put that holds more of a caller's data than before.
     pub fn grown(self) -> Result<Self> {
-        let fits = !matches!(&self.action, Action::Put { document, .. } if document.len() > MAX_GROWN_BYTES);
+        self.within(MAX_GROWN_BYTES)
+    }
+
+    /// For a caller's put that holds no more of their data than before.
+    pub fn changed(self) -> Result<Self> {
+        self.within(MAX_CHANGED_BYTES)
+    }
+
+    fn within(self, max_bytes: usize) -> Result<Self> {
+        let fits = !matches!(&self.action, Action::Put { document, .. } if document.len() > max_bytes);
         require(fits, too_large).map(|()| self)
     }
 

@@ -90,7 +90,9 @@ async fn ne_matches_null_and_json_equality_is_structural() {
     let table = db.table();
     table.create(json!({"j": {"a": 1, "b": 2}})).await;
     assert_eq!(table.walk(json!({"where": {"n": {"ne": 5}}, "eq": {"j": {"b": 2.0, "a": 1}}})).await.len(), 1);
-    assert_eq!(table.walk(json!({"eq": {"_submitter_user_id": db.user.to_uppercase()}})).await.len(), 1);
+    let user = db.user.to_uppercase();
+    assert_eq!(table.walk(json!({"eq": {"_submitter_user_id": user}})).await.len(), 1);
+    assert_eq!(table.walk(json!({"where": {"_submitter_user_id": {"eq": user, "in": [user]}}})).await.len(), 1);
 }
 
 #[tokio::test]
@@ -221,5 +223,18 @@ async fn json_is_given_when_it_is_listed_at_all() {
             send(owner.request("/tables/list").header("accept", accept)).await.headers["content-type"],
             expected
         );
+    }
+}
+
+#[tokio::test]
+async fn of_several_deletes_of_a_database_at_once_one_succeeds() {
+    let rig = Rig::start().await;
+    for _ in 0..5 {
+        let db = rig.db("n: integer", json!({})).await;
+        db.table().create(json!({})).await;
+        let deletes = (0..4).map(async |_| db.owner.post("/delete", json!({})).await.status);
+        let mut statuses = futures::future::join_all(deletes).await;
+        statuses.sort_unstable();
+        assert_eq!(statuses, [200, 404, 404, 404]);
     }
 }

@@ -67,3 +67,14 @@ async fn an_empty_file_attaches_and_a_replacement_needs_only_the_difference() {
         400
     );
 }
+
+#[tokio::test]
+async fn a_range_may_ask_for_more_than_the_file_has() {
+    let rig = Rig::start().await;
+    let table = rig.db("f: file", json!({})).await.table();
+    let record = table.create(json!({"f": {"upload": table.upload("abc").await["upload_id"]}})).await;
+    let link = text(&table.ok(&format!("{record}/files/f/download"), json!({})).await["url"]);
+    for (range, bytes) in [("-2", "bc"), ("-3", "abc"), ("-9", "abc"), ("1-9", "bc")] {
+        assert_eq!(send(client().get(&link).header("range", format!("bytes={range}"))).await.text, bytes);
+    }
+}

@@ -126,3 +126,31 @@ async fn a_full_record_still_takes_a_new_sort() {
     rig.advance(&db.user, 60_000).await;
     assert_eq!(table.walk(json!({})).await.len(), 1);
 }
+
+#[tokio::test]
+async fn escapes_leave_a_full_record_room_for_new_sorts() {
+    let rig = Rig::start().await;
+    let columns: Vec<String> = (0..48).map(|index| format!("c{index}: text")).collect();
+    let db = rig.db(&format!("n: integer, {}", columns.join(", ")), json!({"sorts": []})).await;
+    let (table, update) = (db.table(), format!("{}/update", db.table().create(json!({})).await));
+    // A line break is one byte of data and two of JSON.
+    let fits = async |index: usize, breaks: usize| {
+        let text = "\n".repeat(breaks) + &"x".repeat(7_850 - breaks);
+        table.post(&update, json!({"fields": {format!("c{index}"): text}})).await.status == 200
+    };
+    for index in 0..48 {
+        assert!(fits(index, 0).await);
+    }
+    for index in 0..3 {
+        let mut breaks = 0;
+        for step in (0..13).rev().map(|bit| 1 << bit) {
+            if breaks + step <= 7_850 && fits(index, breaks + step).await {
+                breaks += step;
+            }
+        }
+        assert!(index < 2 || breaks == 0);
+    }
+    table.ok("/sorts/set", json!({"sorts": ["n", "_created_at_ms"]})).await;
+    rig.advance(&db.user, 60_000).await;
+    assert_eq!(table.walk(json!({})).await.len(), 1);
+}

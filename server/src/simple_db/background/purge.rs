@@ -12,12 +12,13 @@ use crate::simple_db::storage::registry::{Database, TableEntry};
 use crate::store::{Item, MAX_WRITES, Query, Store, Write};
 
 impl SimpleDb {
-    pub(in crate::simple_db) async fn purge(&self, account: &Account, app: Uuid, id: Uuid) -> Result {
+    /// Returns whether anything was left to remove.
+    pub(in crate::simple_db) async fn purge(&self, account: &Account, app: Uuid, id: Uuid) -> Result<bool> {
         let store = self.platform.store_for(account);
         let _turn = self.platform.locks.hold(format!("purge {app}")).await;
         let Some(database) = store.get::<Database>(&Database::key(app)).await?.filter(|database| database.id == id)
         else {
-            return Ok(());
+            return Ok(false);
         };
         for entry in store.list_all::<TableEntry>(database.tables().partition).await? {
             // Every write of a record depends on its table, so none lands after this.
@@ -41,7 +42,7 @@ impl SimpleDb {
         if account.over_since_ms.is_some() {
             self.platform.review_after_write(account).await;
         }
-        Ok(())
+        Ok(true)
     }
 
     /// Deletes one page with its usage and its files, and returns the query for the rest.

@@ -11,7 +11,7 @@ use serde_json::Value;
 pub use self::parse::Parser;
 use super::record::Record;
 use super::table::Field;
-use super::value::{equal, order};
+use super::value::order;
 
 #[derive(Debug)]
 pub enum Condition<'a> {
@@ -53,7 +53,7 @@ impl<'a> Condition<'a> {
             Self::All(parts) => parts.iter().all(|part| part.holds(values, record)),
             Self::Any(parts) => parts.iter().any(|part| part.holds(values, record)),
             Self::Not(part) => !part.holds(values, record),
-            Self::Is(field, test) => test.passes(values.read(*field, record)),
+            Self::Is(field, test) => values.pass(*field, test, record),
         }
     }
 
@@ -67,18 +67,27 @@ impl<'a> Condition<'a> {
     }
 }
 
-/// Parses each value once however many tests name it, and each default once for all records.
+/// Parses each value once however many tests name it. A default is parsed and tested once for all records.
 #[derive(Default)]
 struct Values<'a> {
     own: HashMap<&'a str, Value>,
     defaults: HashMap<&'a str, Value>,
+    /// By the address of the test.
+    outcomes_on_defaults: HashMap<usize, bool>,
 }
 
 impl<'a> Values<'a> {
-    fn read(&mut self, field: Field<'a>, record: &Record) -> &Value {
-        let is_default = matches!(field, Field::Column(column) if column.default.is_some() && !record.cells.contains_key(&column.name));
-        let parsed = if is_default { &mut self.defaults } else { &mut self.own };
-        parsed.entry(field.name()).or_insert_with(|| record.read(field))
+    fn pass(&mut self, field: Field<'a>, test: &Test, record: &Record) -> bool {
+        let passes = |parsed: &mut HashMap<&'a str, Value>| {
+            test.passes(parsed.entry(field.name()).or_insert_with(|| record.read(field)))
+        };
+        match field {
+            Field::Column(column) if column.default.is_some() && !record.cells.contains_key(&column.name) => {
+                let outcome = self.outcomes_on_defaults.entry(std::ptr::from_ref(test).addr());
+                *outcome.or_insert_with(|| passes(&mut self.defaults))
+            }
+            _ => passes(&mut self.own),
+        }
     }
 }
 
@@ -86,14 +95,14 @@ impl Test {
     fn passes(&self, value: &Value) -> bool {
         let is = |wanted: fn(Ordering) -> bool, operand| order(value, operand).is_some_and(wanted);
         match self {
-            Self::Eq(operand) => equal(value, operand),
-            Self::Ne(operand) => !equal(value, operand),
+            Self::Eq(operand) => value == operand,
+            Self::Ne(operand) => value != operand,
             Self::Lt(operand) => is(Ordering::is_lt, operand),
             Self::Lte(operand) => is(Ordering::is_le, operand),
             Self::Gt(operand) => is(Ordering::is_gt, operand),
             Self::Gte(operand) => is(Ordering::is_ge, operand),
             Self::Between(low, high) => is(Ordering::is_ge, low) && is(Ordering::is_le, high),
-            Self::In(operands) => operands.iter().any(|operand| equal(value, operand)),
+            Self::In(operands) => operands.contains(value),
             Self::BeginsWith(start) => value.as_str().is_some_and(|text| text.starts_with(start)),
             Self::Contains(part) => value.as_str().is_some_and(|text| text.contains(part)),
             Self::Null(wanted) => value.is_null() == *wanted,

@@ -109,12 +109,8 @@ impl<'a> Parser<'a> {
     fn equality(&mut self, name: &str, raw: &RawValue) -> Result<Condition<'a>> {
         let field = if name == SUBMITTER { self.submitter()? } else { Field::Column(self.table.column(name)?) };
         let test = self.test(field, "eq", raw)?;
-        if name != SUBMITTER {
-            return Ok(Condition::Is(field, test.into()));
-        }
-        let id = parse::<String>(raw).and_then(|text| text.parse::<uuid::fmt::Hyphenated>().ok()).map(Uuid::from);
-        let id = id.ok_or_else(|| Error::bad_request(format!("`{SUBMITTER}` takes a user id")))?;
-        Ok(Condition::Is(field, Test::Eq(id.to_string().into()).into()))
+        require(name != SUBMITTER || user_id(raw).is_some(), || format!("`{SUBMITTER}` takes a user id"))?;
+        Ok(Condition::Is(field, test.into()))
     }
 
     fn submitter(&self) -> Result<Field<'a>> {
@@ -128,7 +124,8 @@ impl<'a> Parser<'a> {
         })?;
         let unfit = |expected: String| Error::bad_request(format!("`{operator}` on `{name}` takes {expected}"));
         let one = |raw| {
-            kind.value(raw)
+            let id = matches!(field, Field::Submitter).then(|| user_id(raw)).flatten();
+            id.map_or_else(|| kind.value(raw), |id| Some(id.to_string().into()))
                 .filter(|value| !value.is_null())
                 .ok_or_else(|| unfit(format!("{} values that are not null", kind.name())))
         };
@@ -177,6 +174,11 @@ impl<'a> Parser<'a> {
             )
         })
     }
+}
+
+/// In either case of letters.
+fn user_id(raw: &RawValue) -> Option<Uuid> {
+    parse::<String>(raw)?.parse::<uuid::fmt::Hyphenated>().ok().map(Uuid::from)
 }
 
 fn takes(kind: Kind, operator: &str) -> bool {

@@ -51,7 +51,7 @@ pub async fn create(service: &SimpleDb, request: &Request) -> Result<Reply> {
     let owned = service.gate(request).await?.owner(Purpose::Other)?;
     let (app, account) = (owned.app.id, &owned.account);
     match &owned.database {
-        Some(old) if old.is_deleted => service.purge(account, app, old.id).await?,
+        Some(old) if old.is_deleted => service.purge(account, app, old.id).await.map(drop)?,
         Some(_) => return Err(Error::refused(409, "db_already_exists", "This app already has a database.")),
         None => {}
     }
@@ -78,6 +78,8 @@ pub async fn delete(service: &SimpleDb, request: &Request) -> Result<Reply> {
     in_registry?;
     let (app, account) = (owned.app.id, &owned.account);
     let database = owned.database.as_ref().ok_or(Error::NotFound)?;
+    // A delete that finds another under way waits for it, and then finds no database.
+    let _turn = service.platform.locks.hold(format!("delete {app}")).await;
     if !database.is_deleted {
         let resume =
             Task::Purge { app, database: database.id }.job(account, account.now_ms() + RESUME_DELETE_AFTER_MS)?;
@@ -87,7 +89,9 @@ pub async fn delete(service: &SimpleDb, request: &Request) -> Result<Reply> {
             .commit(vec![database.replace(&deleted)?, Write::delete(database.listing()), resume.schedule(account)?])
             .await?;
     }
-    service.purge(account, app, database.id).await?;
+    if !service.purge(account, app, database.id).await? && database.is_deleted {
+        return Err(Error::NotFound);
+    }
     request.reply(json!({"app_id": app}), || {
         format!("# Database deleted\n\nThe database of `{app}` is gone. To start over: `POST /apps/{app}/create`\n")
     })

@@ -82,7 +82,7 @@ impl<'a> Draft<'a> {
         let mut writes = self.attach().await?;
         let (put, change) = records::put(table, &mut self.record, &service.limits)?;
         let growth = self.record.booked_bytes - self.billed_before;
-        let put = if growth > 0 { put.grown()? } else { put };
+        let put = if growth > 0 { put.grown() } else { put.changed() }?;
         let attaches = !self.uploads.is_empty();
         if attaches {
             account.require_quota_service()?;

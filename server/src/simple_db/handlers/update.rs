@@ -12,7 +12,7 @@ use crate::simple_db::access::Action;
 use crate::simple_db::limits::Limits;
 use crate::simple_db::record::Record;
 use crate::simple_db::table::{Column, Field, Table};
-use crate::simple_db::value::{Cell, Kind, equal};
+use crate::simple_db::value::{Cell, Kind};
 use crate::web::Object;
 
 struct Update<'a> {
@@ -89,8 +89,7 @@ impl<'a> Update<'a> {
         for (name, raw) in &self.conditions.0 {
             let column = table.column(name)?;
             require(column.kind != Kind::File, || format!("the file column `{name}` cannot be in `if`"))?;
-            all_hold &=
-                equal(&record.read(Field::Column(column)), &column.kind.value(raw).ok_or_else(|| unfit(column))?);
+            all_hold &= record.read(Field::Column(column)) == column.kind.value(raw).ok_or_else(|| unfit(column))?;
         }
         Ok(all_hold)
     }
