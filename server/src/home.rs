@@ -49,6 +49,12 @@ impl Home {
         let file = config.key_file.clone().or_else(|| self.kept().map(|folder| folder.join("key")));
         let secret = match (&config.key, file) {
             (Some(key), _) => key.clone(),
+            (None, Some(file)) if !file.exists() && self.database().is_some_and(|store| store.exists()) => {
+                bail!(
+                    "the store's key file {} is missing; restore it, or give the key in BYTHEBOOK_KEY",
+                    file.display()
+                )
+            }
             (None, Some(file)) => {
                 key_file(&file).with_context(|| format!("cannot use the key file {}", file.display()))?
             }

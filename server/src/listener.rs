@@ -36,7 +36,8 @@ pub struct Listener {
 
 impl Ports {
     pub async fn listen(&self, offset: u16) -> Result<Listener> {
-        let port = if self.first == 0 { 0 } else { self.first.saturating_add(offset) };
+        let port = if self.first == 0 { Some(0) } else { self.first.checked_add(offset) };
+        let port = port.with_context(|| format!("the ports from {} on do not fit below 65536", self.first))?;
         let socket =
             TcpListener::bind((self.address, port)).await.with_context(|| format!("cannot listen on port {port}"))?;
         let mut reachable = socket.local_addr()?;

@@ -51,7 +51,8 @@ impl Embedded {
     /// On a file, or else in memory.
     pub fn open(file: Option<&Path>) -> anyhow::Result<Self> {
         let database = match file {
-            Some(file) => Database::new(file.to_str().context("the data folder's name is not UTF-8")?)?,
+            Some(file) => Database::new(file.to_str().context("the data folder's name is not UTF-8")?)
+                .with_context(|| format!("{} is unreadable, damaged or not a store", file.display()))?,
             None => Database::memory()?,
         };
         Ok(Self { database: Arc::new(database), turn: file.map(|_| Arc::default()) })

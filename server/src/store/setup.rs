@@ -68,7 +68,11 @@ impl Store {
                 Err(error) if error.as_service_error().is_some_and(|error| error.is_resource_not_found_exception()) => {
                     self.create_table().await?;
                 }
-                Err(error) => return Err(error.into()),
+                Err(error) => {
+                    let status = error.raw_response().map(|answer| answer.status());
+                    let cause = status.map_or("no answer".into(), |status| format!("the endpoint answered {status}"));
+                    return Err(error).context(cause);
+                }
             }
         }
         bail!("it is still being created")

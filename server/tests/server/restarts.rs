@@ -89,3 +89,23 @@ async fn the_key_file_is_for_its_owner_alone() {
     std::fs::set_permissions(&key, std::fs::Permissions::from_mode(0o644)).unwrap();
     assert!(refusal(on_disk(folder.path())).await.contains("chmod 600"));
 }
+
+#[tokio::test]
+async fn a_lost_key_a_damaged_store_and_too_high_a_port_are_named() {
+    let folder = tempfile::tempdir().unwrap();
+    let key = folder.path().join("key");
+    Rig::with(on_disk(folder.path())).await.server.stop().await;
+    std::fs::remove_file(&key).unwrap();
+    assert!(refusal(on_disk(folder.path())).await.contains("key is missing"));
+    assert!(!key.exists());
+
+    let other = tempfile::tempdir().unwrap();
+    let mut damaged = on_disk(other.path());
+    damaged.key = Some("k".repeat(40));
+    std::fs::write(other.path().join("store.sqlite"), "junk ".repeat(400)).unwrap();
+    assert!(refusal(damaged).await.contains("store.sqlite is unreadable, damaged"));
+
+    let mut high = bythebook_server::Config::default();
+    high.port = u16::MAX;
+    assert!(refusal(high).await.contains("do not fit"));
+}
