@@ -89,7 +89,11 @@ async fn with_session<T>(
                 Some(start) => launched.insert(Launched::start(start, target).await?).ready(start, target, &abort).await?,
                 None => target.clone(),
             };
-            work(Rc::new(Session::open(&reachable, &secrets, keep, abort.clone()).await?)).await
+            let done = work(Rc::new(Session::open(&reachable, &secrets, keep, abort.clone()).await?)).await?;
+            if let Some(launched) = &mut launched && launched.has_ended().await {
+                return Err(Error("the target ended during the run, so something else may have answered".into()));
+            }
+            Ok(done)
         } => outcome,
         never = interrupt.map(|()| abort.cancel()).then(|()| std::future::pending()) => never,
     };

@@ -1,6 +1,7 @@
 //! Progress on standard error: a bar on a terminal, plain lines elsewhere.
 
 use indicatif::{ProgressBar, ProgressStyle};
+use std::io::Write;
 
 /// A log gets this many lines of progress.
 const PLAIN_LINES: usize = 10;
@@ -35,7 +36,8 @@ impl Progress {
         self.bar.inc(1);
         let line_is_due = self.done.is_multiple_of(self.total.div_ceil(PLAIN_LINES)) || self.done == self.total;
         if self.bar.is_hidden() && line_is_due {
-            eprintln!("{}/{} scenarios, {} failed", self.done, self.total, self.failed);
+            // After its terminal has closed, the run still has to clean up.
+            let _ = writeln!(std::io::stderr(), "{}/{} scenarios, {} failed", self.done, self.total, self.failed);
         }
     }
 

@@ -7,7 +7,7 @@ use std::process::Stdio;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use reqwest::Url;
+use reqwest::{Client, Url};
 use serde::Deserialize;
 use tempfile::TempDir;
 use testcontainers::core::logs::LogFrame;
@@ -17,11 +17,13 @@ use tokio::process::{Child, Command};
 use tokio_util::sync::CancellationToken;
 
 use super::Target;
-use crate::{Error, http};
+use crate::Error;
+use crate::http::{self, NoAnswer};
 
 /// In a command, the path of a target file that the program is to write.
 const PLACEHOLDER: &str = "{target}";
 const LOG_TAIL_BYTES: u64 = 8 << 10;
+const PROBE_TIME: Duration = Duration::from_secs(2);
 const STOP_TIME: Duration = Duration::from_secs(5);
 
 #[derive(Clone, Deserialize)]
@@ -63,6 +65,12 @@ impl Start {
 
 impl Launched {
     pub async fn start(start: &Start, target: &Target) -> Result<Self, Error> {
+        let has_fixed_ports = if start.image.is_some() { start.host_network } else { !start.writes_target() };
+        if has_fixed_ports && probe(&http::client(PROBE_TIME)?, target.clone()).await.is_ok() {
+            return Err(Error(
+                "the target's addresses answer before [start] has run: stop what is running there".into(),
+            ));
+        }
         let cannot = |error: std::io::Error| Error(format!("cannot make a log file: {error}"));
         let folder = TempDir::with_prefix("bythebook-").map_err(cannot)?;
         let log = std::fs::File::options().create(true).append(true).open(folder.path().join("log")).map_err(cannot)?;
@@ -81,19 +89,16 @@ impl Launched {
         interrupt: &CancellationToken,
     ) -> Result<Target, Error> {
         let bound = Duration::from_millis(start.ready_ms.unwrap_or(60_000));
-        let (deadline, client) = (Instant::now() + bound, http::client(Duration::from_secs(2))?);
+        let (deadline, client) = (Instant::now() + bound, http::client(PROBE_TIME)?);
         loop {
             if self.has_ended().await {
                 return Err(Error("the target ended before it was ready".into()));
             }
             let cause = match self.addresses(start, target).await {
-                Ok(mut reachable) => {
-                    let probes = reachable.urls().map(|url| http::send(client.get(format!("{url}/healthz"))));
-                    match futures::future::try_join_all(probes).await {
-                        Ok(_) => return Ok(reachable),
-                        Err(cause) => cause.to_string(),
-                    }
-                }
+                Ok(reachable) => match probe(&client, reachable).await {
+                    Ok(reachable) => return Ok(reachable),
+                    Err(cause) => cause.to_string(),
+                },
                 Err(Error(cause)) => cause,
             };
             if Instant::now() >= deadline || interrupt.is_cancelled() {
@@ -115,7 +120,7 @@ impl Launched {
         tail(&self.folder.path().join("log")).unwrap_or_default()
     }
 
-    async fn has_ended(&mut self) -> bool {
+    pub async fn has_ended(&mut self) -> bool {
         match &mut self.process {
             Process::Command(program) => !matches!(program.child.try_wait(), Ok(None)),
             Process::Container(container) => !container.is_running().await.unwrap_or(false),
@@ -141,6 +146,12 @@ impl Launched {
         }
         Ok(reachable)
     }
+}
+
+/// Gives the target back if each of its addresses answers.
+async fn probe(client: &Client, mut target: Target) -> Result<Target, NoAnswer> {
+    futures::future::try_join_all(target.urls().map(|url| http::send(client.get(format!("{url}/healthz"))))).await?;
+    Ok(target)
 }
 
 fn with_port(text: &str) -> Option<(Url, u16)> {

@@ -6,6 +6,7 @@ use tokio::io::{AsyncBufReadExt, BufReader};
 
 use crate::command::{BINARY, Outcome, Scratch, command, run, shell};
 use crate::image::Image;
+use crate::proxy::Proxy;
 
 const ONLY: [&str; 2] = ["--only", "simple-env/create"];
 
@@ -50,6 +51,28 @@ async fn a_command_that_fails_or_is_never_ready_is_exit_2_with_its_log() {
     check(&scratch.write("target.toml", "[start]\ncommand = ['./missing', '{target}']\n"), &[])
         .await
         .expect(2, &["cannot start `./missing`"]);
+}
+
+#[tokio::test]
+async fn a_server_that_is_still_running_is_not_checked_in_place_of_the_started_one() {
+    let stale = Proxy::tampering(|_, _| {}).await;
+    let text = stale.scratch.read("target.toml") + "[start]\ncommand = ['sleep', '600']\n";
+    check(&stale.scratch.write("fixed.toml", text), &[]).await.expect(2, &["answer before [start] has run"]);
+}
+
+#[tokio::test]
+async fn a_command_that_ends_during_the_run_gives_no_verdict() {
+    let scratch = Scratch::new();
+    let called = scratch.path("called");
+    let other = Proxy::tampering(move |call, _| {
+        if call.path == "/v1/capabilities" {
+            std::fs::write(&called, "").unwrap();
+        }
+    })
+    .await;
+    scratch.write("run.sh", format!("cp '{}' \"$1\"\nuntil [ -e called ]; do sleep 0.01; done\n", other.target));
+    let target = scratch.write("target.toml", "[start]\ncommand = ['sh', 'run.sh', '{target}']\n");
+    check(&target, &["--only", "simple-db/tables"]).await.expect(2, &["ended during the run"]);
 }
 
 #[tokio::test]
