@@ -35,8 +35,11 @@ pub struct Planned {
 /// With a session, the random episodes keep within what its target offers.
 pub fn plan(subjects: &[Rc<Subject>], options: &Options, session: Option<&Session>) -> Result<Vec<Rc<Planned>>, Error> {
     let mut planned = Vec::new();
+    let mut own =
+        Source::own(&options.feature_folders, &Vec::from_iter(subjects.iter().map(|subject| subject.name())))?;
     for subject in subjects {
-        planned.extend(plan_sources(subject, &Source::all(subject, options, subjects.len(), session)?, options)?);
+        let sources = Source::all(subject, own.remove(subject.name()).unwrap_or_default(), session);
+        planned.extend(plan_sources(subject, &sources, options)?);
     }
     let mut ids = BTreeSet::new();
     if let Some(twin) = planned.iter().find(|scenario| !ids.insert(&scenario.id)) {

@@ -97,3 +97,21 @@ async fn a_credential_goes_only_to_the_service_that_it_was_made_for() {
     let only = ["--only", "simple-db/recipe-grid/team-space", "--only", "simple-env/box"];
     assert!(!proxy.await.check(&only).await.expect(0, &[]).stderr.contains("warning"));
 }
+
+#[tokio::test]
+async fn no_feature_file_is_left_out_in_silence() {
+    let list = async |file: &str, tag: &str| {
+        let (scratch, text) = (Scratch::new(), "Feature: F\n@id:one\nScenario: S\nWhen the owner calls list\n");
+        scratch.write("simple-env/right.feature", text);
+        scratch.write("simple-env/._right.feature", "an editor's own");
+        scratch.write(file, format!("{tag}\n{text}"));
+        run(&["check", "--list", "--features", &scratch.path("")]).await
+    };
+    list("simple-env/deep/mine.feature", "").await.expect(0, &["simple-env/mine/one", "simple-env/right/one"]);
+    list("any/mine.feature", "@service:simple-env").await.expect(0, &["simple-env/mine/one"]);
+    list("simple_env/mine.feature", "").await.expect(2, &["`simple_env`, which is no known service"]);
+    list("mine.feature", "@service:simpleenv").await.expect(2, &["`simpleenv`, which is no known service"]);
+    list("mine.feature", "").await.expect(2, &["in a folder per service"]);
+    let empty = Scratch::new();
+    run(&["check", "--list", "--features", &empty.path("")]).await.expect(2, &["holds no .feature file"]);
+}
