@@ -29,8 +29,12 @@ pub(super) fn compare(old: &Spec, new: &Spec, changes: &mut Changes) {
         } else {
             let sides =
                 [old, new].map(|route| Some(route.response.status.map_or(&route.source, |_| &route.response.source)));
-            let what = format!("the success status changed from {before} to {after}");
-            changes.add(Difference::Altered, subject(old), &what, sides);
+            let (difference, what) = match (old.response.status, new.response.status) {
+                (None, _) => (Difference::PromiseAdded, format!("the success status is now stated as {after}")),
+                (_, None) => (Difference::PromiseRemoved, format!("the success status {before} is no longer stated")),
+                _ => (Difference::Altered, format!("the success status changed from {before} to {after}")),
+            };
+            changes.add(difference, subject(old), &what, sides);
         }
         fields::compare(old, new, changes);
         compare_errors(Some(&old.signature()), &old.errors, &new.errors, changes);

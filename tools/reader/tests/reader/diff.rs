@@ -106,3 +106,10 @@ fn a_change_has_its_subject_and_both_positions_and_the_heaviest_comes_first() {
     assert_eq!([&found[0]["old"]["line"], &found[0]["new"]["line"]], [20, 21]);
     assert_eq!([&found[0]["impact"], &found[1]["impact"]], ["breaking", "rewording"]);
 }
+
+#[test]
+fn a_status_that_was_never_stated_has_not_changed() {
+    let (silent, stated) = ("## POST /a\n", "## POST /a\n### Response\n`201`.\n");
+    assert_one(silent, stated, Compatible, "now stated as 201");
+    assert_one(stated, silent, Breaking, "201 is no longer stated");
+}
