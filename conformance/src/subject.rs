@@ -43,21 +43,22 @@ impl Subject {
         if options.overlay.is_some() && names.len() > 1 {
             return Err(Error("an overlay belongs to one service: name it with --service".into()));
         }
-        let subject = |name: &String| {
-            let mut subject = Self::new(name, options)?;
-            let Some(target) = target else { return Ok(Rc::new(subject)) };
-            // A stranger's README has no name that the user could know, so a lone address is its address.
-            let lone = target
-                .services
-                .values()
-                .next()
-                .filter(|_| target.services.len() == 1 && !subject.service.has_conventions());
-            let address = target.services.get(name).or(lone);
-            subject.address.clone_from(
-                address.ok_or_else(|| Error(format!("the target file has no address for {name} under [services]")))?,
-            );
-            Ok(Rc::new(subject))
-        };
+        let subject =
+            |name: &String| {
+                let mut subject = Self::new(name, options)?;
+                let Some(target) = target else { return Ok(Rc::new(subject)) };
+                // A stranger's README has no name that the user could know, so a lone address is its address.
+                let lone = target
+                    .services
+                    .values()
+                    .next()
+                    .filter(|_| target.services.len() == 1 && !subject.service.has_conventions());
+                let address = target.services.get(name).or(lone);
+                subject.address.clone_from(address.ok_or_else(|| {
+                    Error(format!("{name} needs an address, under [services] in the file of --target"))
+                })?);
+                Ok(Rc::new(subject))
+            };
         names.iter().map(subject).collect()
     }
 

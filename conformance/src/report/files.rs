@@ -87,7 +87,7 @@ fn junit(document: &Document) -> String {
     // A run can fail with no failed scenario, and a CI that reads only this file has to see that.
     if !document.success && document.scenarios.iter().all(|scenario| scenario.outcome != "failed") {
         let mut status = TestCaseStatus::non_success(NonSuccessKind::Failure);
-        status.set_message(format!("{}: {}", document.verdict, document.notes.join("; ")));
+        status.set_message(format!("the run fails: {}", document.notes.join("; ")));
         suites
             .entry("verdict".into())
             .or_insert_with(|| TestSuite::new("verdict"))
@@ -102,8 +102,13 @@ fn junit(document: &Document) -> String {
 fn markdown(document: &Document) -> String {
     let block = |text: &str| format!("\n{}", bythebook_spec::code_block("text", text));
     let Document { verdict, passed, failed, skipped, .. } = document;
+    let objection = if !document.success && document.failures.iter().all(|failure| failure.known) {
+        ", and the run fails"
+    } else {
+        ""
+    };
     let mut page = format!(
-        "## bythebook: {verdict}\n\n{passed} passed, {failed} failed, {skipped} skipped\n\n| Obligations | Count |\n|---|---|\n"
+        "## bythebook: {verdict}{objection}\n\n{passed} passed, {failed} failed, {skipped} skipped\n\n| Obligations | Count |\n|---|---|\n"
     );
     let mut standings: IndexMap<&str, usize> = IndexMap::new();
     document.obligations.iter().for_each(|obligation| *standings.entry(obligation.standing).or_default() += 1);

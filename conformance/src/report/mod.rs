@@ -27,6 +27,7 @@ pub struct Report {
     warnings: Vec<String>,
     /// What fails the run though no scenario does.
     objections: Vec<String>,
+    lacks_a_requirement: bool,
     wait_overrides: Vec<String>,
     target_log: Option<String>,
     strict: bool,
@@ -61,6 +62,7 @@ impl Report {
         Self {
             warnings: problems.chain(ledger.warnings.iter().cloned()).collect(),
             objections: missing.chain(outdated).collect(),
+            lacks_a_requirement: !results.missing_capabilities.is_empty(),
             ledger,
             known: results.known,
             wait_overrides: results.wait_overrides,
@@ -98,7 +100,7 @@ impl Report {
     fn conclusion(&self) -> Conclusion {
         match self.counts() {
             [_, failed, _] if failed > 0 => Conclusion::DoesNotConform,
-            _ if self.has_gaps() => Conclusion::Partial,
+            _ if self.has_gaps() || self.lacks_a_requirement => Conclusion::Partial,
             _ => Conclusion::Conforms,
         }
     }

@@ -184,7 +184,11 @@ async fn answer(mut exchange: Exchange, request: RequestBuilder) -> Result<Rc<Ex
                 break;
             }
             Err(NoAnswer::Broken(_)) if is_large => {}
-            Err(cause) => return Err(Stop::trouble(format!("{cause}\n  {}", exchange.request_line()))),
+            Err(cause) => {
+                let address = exchange.url.strip_suffix(&exchange.path).unwrap_or(&exchange.url);
+                let hint = if matches!(cause, NoAnswer::TimedOut) { ", by [waits] answer_ms" } else { "" };
+                return Err(Stop::trouble(format!("{cause}{hint}\n  at {address}, {}", exchange.request_line())));
+            }
         }
     }
     exchange.span = start..Instant::now();

@@ -145,7 +145,15 @@ impl Target {
         // The parser's own message quotes the line, which may hold the token.
         let mut target: Self = toml::from_str(text).map_err(|error| {
             let before = error.span().map_or("", |span| &text[..span.start]);
-            Error(format!("line {}: {}", before.matches('\n').count() + 1, error.message()))
+            let line = before.matches('\n').count();
+            // Curly quotes and no-break spaces look like the right thing.
+            let odd = text
+                .trim_start_matches('\u{feff}')
+                .lines()
+                .nth(line)
+                .and_then(|line| line.chars().find(|character| !character.is_ascii()));
+            let hint = odd.map(|odd| format!("; the line holds U+{:04X}, which is not ASCII", u32::from(odd)));
+            Error(format!("line {}: {}{}", line + 1, error.message(), hint.unwrap_or_default()))
         })?;
         if target.services.is_empty() && !target.start.as_ref().is_some_and(Start::writes_target) {
             return Err(Error("it names no address under [services]".into()));
@@ -202,7 +210,7 @@ mod tests {
     #[test]
     fn a_syntax_error_gives_its_line_and_not_the_token() {
         let message = refusal(&FILE.replace("\"hush\"", "“hush”"));
-        assert!(message.starts_with("line 5") && !message.contains("hush"), "{message}");
+        assert!(message.starts_with("line 5") && message.contains("U+201C") && !message.contains("hush"), "{message}");
     }
 
     #[test]

@@ -83,7 +83,10 @@ pub async fn run(args: Args) -> Result<bool> {
         return Ok(true);
     }
     // Minutes of checking should not end in a report that cannot be written.
-    args.reports().try_for_each(|(path, _)| files::make_folder_for(path))?;
+    for (path, _) in args.reports() {
+        files::require_apart(path, args.spec.iter().chain(&args.target).chain(&args.overlay))?;
+        files::make_folder_for(path)?;
+    }
     let check =
         async |target: &Target| Ok(bythebook_conformance::check(target, &options, signal::stop_request()?).await?);
     let report = match &target {

@@ -19,7 +19,7 @@ pub struct Args {
     /// The same seed gives the same operations; `check` uses 0 [default: taken from the time]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
-    /// Start no more episodes after this long
+    /// Start no more batches of episodes after this long
     #[arg(long, value_name = "N", default_value_t = 60)]
     seconds: u64,
 }

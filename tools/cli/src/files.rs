@@ -48,6 +48,13 @@ pub fn write(path: &Path, text: &str) -> Result<()> {
     std::fs::write(path, text).with_context(|| format!("cannot write {}", path.display()))
 }
 
+pub fn require_apart(output: &Path, inputs: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<()> {
+    let Ok(file) = output.canonicalize() else { return Ok(()) };
+    let is_input = inputs.into_iter().any(|input| input.as_ref().canonicalize().is_ok_and(|input| input == file));
+    ensure!(!is_input, "{} is an input, and would be overwritten", output.display());
+    Ok(())
+}
+
 pub fn make_folder_for(path: &Path) -> Result<()> {
     std::fs::create_dir_all(path.parent().unwrap_or(path)).with_context(|| format!("cannot write {}", path.display()))
 }

@@ -56,6 +56,7 @@ pub fn run(command: Command) -> Result<bool> {
         Command::Diff { old, new, format } => diff::run([&old, &new], format),
         Command::Lint { file } => lint::run(&file),
         Command::Extract { file, format, output, overlay } => {
+            output.iter().try_for_each(|output| files::require_apart(output, overlay.iter().chain([&file])))?;
             let spec = files::read_spec(&file)?;
             let text = match format {
                 Format::Json => spec.to_json(),

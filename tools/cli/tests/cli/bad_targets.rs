@@ -96,9 +96,10 @@ async fn with_only_the_required_calls_the_run_is_partial_and_says_what_would_unl
     proxy.check(&only).await.expect(0, &["verdict: partial", "obligations: the target lacks the capability `traffic`"]);
     proxy.check(&[&only[..], &["--strict"]].concat()).await.expect(1, &["--strict refuses"]);
     proxy
-        .check(&[&ONE_TOPIC[..], &["--require", "clock"]].concat())
+        .check(&[&ONE_TOPIC[..], &["--require", "clock", "--markdown", &proxy.scratch.path("summary.md")]].concat())
         .await
         .expect(1, &["lacks the required capability `clock`"]);
+    assert!(proxy.scratch.read("summary.md").starts_with("## bythebook: partial, and the run fails"));
 }
 
 #[tokio::test]

@@ -105,7 +105,12 @@ async fn a_known_failure_hides_no_other_failure_of_its_scenario() {
     })
     .await;
     let outcome = proxy.check(&["--only", FAILING]).await.expect(1, &[]);
-    assert_eq!(outcome.stdout.matches("FAILED ").count(), 2, "{}", outcome.stdout);
-    let file = proxy.scratch.write("known.txt", "simple-db:POST:/apps/{app_id}/tables/create:200:json\n");
+    assert_eq!(outcome.stdout.matches("FAILED ").count(), 3, "{}", outcome.stdout);
+    let file = proxy.scratch.write(
+        "known.txt",
+        ["200:json", "400:bad_request"]
+            .map(|answer| format!("simple-db:POST:/apps/{{app_id}}/tables/create:{answer}\n"))
+            .concat(),
+    );
     proxy.check(&["--only", FAILING, "--known-failures", &file]).await.expect(1, &["KNOWN FAILURE", "FAILED "]);
 }

@@ -96,3 +96,12 @@ async fn lint_points_at_the_fault() {
     let (readme, line) = edited(&scratch, "| 409 | `table_exists` |", "| 409 | `bad_request` |");
     run(&["spec", "lint", &readme]).await.expect(1, &[&format!("--> {readme}:{line}:"), "| 409 | `bad_request` |"]);
 }
+
+#[tokio::test]
+async fn an_input_is_never_overwritten() {
+    let (scratch, text) = (Scratch::new(), Builtin::named("simple-env").unwrap().readme());
+    let (readme, same) = (scratch.write("README.md", text), scratch.path("./README.md"));
+    run(&["spec", "extract", &readme, "-o", &same]).await.expect(2, &["is an input"]);
+    run(&["check", "--spec", &readme, "--markdown", &same]).await.expect(2, &["is an input"]);
+    assert_eq!(scratch.read("README.md"), text);
+}
