@@ -36,6 +36,8 @@ Feature: Private collections
     Given alice has appended "her_order"
     When the owner at the shared host calls collections/list
     Then the answer is 404
+    When the owner at the shared host calls collections/export
+    Then the answer is 404
     And the owner finds her_order in collections/list
 
   @id:by-privacy @covers:collections/privacy:json

@@ -58,6 +58,17 @@ Feature: Signing in
     Then the answer is 404
     And the state is {"n": 1}
 
+  @id:two-new-accounts
+  Scenario: One new person after another gets an account
+    Given nobody at the apex has called auth/request with {"email": "erin@${site.mail_domain}"}
+    And a code has reached erin@${site.mail_domain}
+    When nobody at the apex calls auth/verify with {"email": "erin@${site.mail_domain}", "code": "${code}", "choose_handle": true, "handle": "erin${uuid()[:8]}"}
+    Then the answer is 200
+    Given nobody at the apex has called auth/request with {"email": "frank@${site.mail_domain}"}
+    And a code has reached frank@${site.mail_domain}
+    When nobody at the apex calls auth/verify with {"email": "frank@${site.mail_domain}", "code": "${code}", "choose_handle": true, "handle": "frank${uuid()[:8]}"}
+    Then the answer is 200
+
   @id:google @covers:oauth/google:json
   Scenario: A page starts the sign-in with Google on its own address
     When nobody calls oauth/google?return_to=${site.origin}/form.html

@@ -30,19 +30,21 @@ Feature: The shared state
     And the state is <after>
 
     Examples:
-      | what                | before                                                      | op                                                          | after                                     |
-      | inc                 | {"n": 5, "m": 1}                                            | {"op": "inc", "path": "n", "by": 3}                         | {"n": 8, "m": 1}                          |
-      | inc down            | {"n": 5}                                                    | {"op": "inc", "path": "n", "by": -7}                        | {"n": -2}                                 |
-      | inc nested          | {"a": {"n": 5}, "n": 1}                                     | {"op": "inc", "path": "a.n", "by": 1}                       | {"a": {"n": 6}, "n": 1}                   |
-      | append              | {"items": [1]}                                              | {"op": "append", "path": "items", "value": {"id": "x"}}     | {"items": [1, {"id": "x"}]}               |
-      | append a repeat     | {"items": [1]}                                              | {"op": "append", "path": "items", "value": 1}               | {"items": [1, 1]}                         |
-      | append an array     | {"items": [1]}                                              | {"op": "append", "path": "items", "value": [2, 3]}          | {"items": [1, [2, 3]]}                    |
-      | set nested          | {"a": {"b": 0, "c": 2}}                                     | {"op": "set", "path": "a.b", "value": 1}                    | {"a": {"b": 1, "c": 2}}                   |
-      | set over an object  | {"a": {"b": 0}}                                             | {"op": "set", "path": "a", "value": {"c": false}}           | {"a": {"c": false}}                       |
-      | remove nested       | {"a": {"b": 0, "c": 2}, "b": 1}                             | {"op": "remove", "path": "a.b"}                             | {"a": {"c": 2}, "b": 1}                   |
-      | remove every match  | {"items": [{"id": "x", "n": 1}, {"id": "y"}, {"id": "x"}]}  | {"op": "removeWhere", "path": "items", "match": {"id": "x"}} | {"items": [{"id": "y"}]}                  |
-      | match all fields    | {"items": [{"a": 1, "b": 1}, {"a": 1, "b": 2}, {"b": 2}]}   | {"op": "removeWhere", "path": "items", "match": {"a": 1, "b": 2}} | {"items": [{"a": 1, "b": 1}, {"b": 2}]} |
-      | match nothing       | {"items": [{"id": "y"}]}                                    | {"op": "removeWhere", "path": "items", "match": {"id": "x"}} | {"items": [{"id": "y"}]}                  |
+      | what               | before                                                     | op                                                                | after                                   |
+      | inc                | {"n": 5, "m": 1}                                           | {"op": "inc", "path": "n", "by": 3}                               | {"n": 8, "m": 1}                        |
+      | inc down           | {"n": 5}                                                   | {"op": "inc", "path": "n", "by": -7}                              | {"n": -2}                               |
+      | inc nested         | {"a": {"n": 5}, "n": 1}                                    | {"op": "inc", "path": "a.n", "by": 1}                             | {"a": {"n": 6}, "n": 1}                 |
+      | inc a fraction     | {"n": 0.5}                                                 | {"op": "inc", "path": "n", "by": 2}                               | {"n": 2.5}                              |
+      | append             | {"items": [1]}                                             | {"op": "append", "path": "items", "value": {"id": "x"}}           | {"items": [1, {"id": "x"}]}             |
+      | append a repeat    | {"items": [1]}                                             | {"op": "append", "path": "items", "value": 1}                     | {"items": [1, 1]}                       |
+      | append an array    | {"items": [1]}                                             | {"op": "append", "path": "items", "value": [2, 3]}                | {"items": [1, [2, 3]]}                  |
+      | set nested         | {"a": {"b": 0, "c": 2}}                                    | {"op": "set", "path": "a.b", "value": 1}                          | {"a": {"b": 1, "c": 2}}                 |
+      | set over an object | {"a": {"b": 0}}                                            | {"op": "set", "path": "a", "value": {"c": false}}                 | {"a": {"c": false}}                     |
+      | remove nested      | {"a": {"b": 0, "c": 2}, "b": 1}                            | {"op": "remove", "path": "a.b"}                                   | {"a": {"c": 2}, "b": 1}                 |
+      | remove every match | {"items": [{"id": "x", "n": 1}, {"id": "y"}, {"id": "x"}]} | {"op": "removeWhere", "path": "items", "match": {"id": "x"}}      | {"items": [{"id": "y"}]}                |
+      | match all fields   | {"items": [{"a": 1, "b": 1}, {"a": 1, "b": 2}, {"b": 2}]}  | {"op": "removeWhere", "path": "items", "match": {"a": 1, "b": 2}} | {"items": [{"a": 1, "b": 1}, {"b": 2}]} |
+      | match nothing      | {"items": [{"id": "y"}]}                                   | {"op": "removeWhere", "path": "items", "match": {"id": "x"}}      | {"items": [{"id": "y"}]}                |
+      | match a fraction   | {"items": [{"n": 1.5}, {"n": 15}]}                         | {"op": "removeWhere", "path": "items", "match": {"n": 1.5}}       | {"items": [{"n": 15}]}                  |
 
   @id:first-count
   Scenario: A page counts on a site that has no state yet
