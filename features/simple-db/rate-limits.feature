@@ -114,7 +114,10 @@ Feature: Rate limits
     Then the answer is 200
 
   @id:contended-calls-count-once
-  Scenario: Calls that race for one key count once each
+  Scenario: Calls that race for one key, or with changes of their table, count once each
     Given the app is limited to 60 requests in 1 hour
-    When 60 times at once: alice calls records/create with {"key": "k${i // 6}"}
+    When at once:
+      | 30 | alice calls records/create with {"key": "k${i // 6}"}              |
+      | 4  | the owner calls columns/add with {"name": "c${i}", "type": "text"} |
+      | 30 | alice calls records/create with {}                                 |
     Then every answer is 200 or 409 key_exists
