@@ -105,7 +105,7 @@ impl Planned {
 }
 
 fn scenarios(source: &Source) -> Result<Vec<gherkin::Scenario>, Error> {
-    let text: String = source.text.lines().flat_map(|line| [line, "\n"]).collect();
+    let text = format!("{}\n", source.text);
     let feature = gherkin::Feature::parse(text, GherkinEnv::default())
         .map_err(|error| Error(format!("{} is not Gherkin: {error}", source.file)))?;
     let in_rules =

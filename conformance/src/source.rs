@@ -42,7 +42,7 @@ impl Source {
 
     fn new(file: String, text: &str) -> Self {
         let topic = slug(&Path::new(&file).file_stem().unwrap_or_default().to_string_lossy());
-        Self { file, topic, text: text.trim_start_matches('\u{feff}').into() }
+        Self { file, topic, text: text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n") }
     }
 
     /// The user's files, by service. One that could never run is an error.

@@ -102,7 +102,7 @@ async fn a_credential_goes_only_to_the_service_that_it_was_made_for() {
 async fn no_feature_file_is_left_out_in_silence() {
     let list = async |file: &str, tag: &str| {
         let (scratch, text) = (Scratch::new(), "Feature: F\n@id:one\nScenario: S\nWhen the owner calls list\n");
-        scratch.write("simple-env/right.feature", text);
+        scratch.write("simple-env/right.feature", text.replace('\n', "\r"));
         scratch.write("simple-env/._right.feature", "an editor's own");
         scratch.write(file, format!("{tag}\n{text}"));
         run(&["check", "--list", "--features", &scratch.path("")]).await
