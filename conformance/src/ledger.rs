@@ -26,8 +26,7 @@ pub enum Standing {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Verdict {
     Passed,
-    /// With the index of its first finding.
-    Failed(usize),
+    Failed,
     Skipped(Skip),
 }
 
@@ -102,10 +101,12 @@ impl Ledger {
     fn book(&mut self, planned: &Rc<Planned>, result: &ScenarioResult) {
         self.warnings
             .extend(result.clean_up_trouble.iter().map(|trouble| format!("{}: cleaning up: {trouble}", planned.id)));
+        let mut findings = Vec::new();
         let verdict = match &result.stop {
             Some(Stop::Failed(failure)) => {
                 self.raise(&planned.claims, Standing::Blocked);
-                Verdict::Failed(self.find(planned, result.stopped_at.clone(), failure, blamed(planned, failure)))
+                findings.push(self.find(planned, result.stopped_at.clone(), failure, blamed(planned, failure)));
+                Verdict::Failed
             }
             Some(Stop::Skipped(skip)) => {
                 self.raise(&planned.claims, Standing::Skipped(skip.clone()));
@@ -129,7 +130,6 @@ impl Ledger {
                 Verdict::Passed
             }
         };
-        let findings = if let Verdict::Failed(index) = verdict { vec![index] } else { Vec::new() };
         self.scenarios.insert(
             planned.id.clone(),
             Booked { planned: Rc::clone(planned), verdict, findings, answers: result.answers.clone() },
@@ -155,7 +155,7 @@ impl Ledger {
                 let finding = self.find(planned, None, mismatch, mismatch.obligation.iter().cloned().collect());
                 let booked = &mut self.scenarios[&planned.id];
                 booked.findings.push(finding);
-                booked.verdict = Verdict::Failed(booked.findings[0]);
+                booked.verdict = Verdict::Failed;
             }
         }
     }

@@ -83,6 +83,13 @@ pub struct ScenarioEntry {
     pub answers: Vec<Answered>,
 }
 
+impl Document {
+    /// A run can fail with no failed scenario, and a reader of one report alone has to see that.
+    pub fn fails_on_its_notes(&self) -> bool {
+        !self.success && self.scenarios.iter().all(|scenario| scenario.outcome != "failed")
+    }
+}
+
 impl Report {
     pub(super) fn document(&self) -> Document {
         let [passed, failed, skipped] = self.counts();
@@ -103,12 +110,12 @@ impl Report {
             }
         });
         let scenarios = self.ledger.scenarios.iter().map(|(id, booked)| {
-            let (outcome, reason, failure) = match &booked.verdict {
-                Verdict::Passed => ("passed", None, None),
-                Verdict::Failed(index) => {
-                    (if self.is_known(booked) { "known failure" } else { "failed" }, None, Some(*index))
-                }
-                Verdict::Skipped(skip) => ("skipped", Some(skip.to_string()), None),
+            let failure = booked.findings.first().copied();
+            let (outcome, reason) = match &booked.verdict {
+                Verdict::Passed => ("passed", None),
+                Verdict::Failed if self.is_known(booked) => ("known failure", None),
+                Verdict::Failed => ("failed", None),
+                Verdict::Skipped(skip) => ("skipped", Some(skip.to_string())),
             };
             let answers = if booked.planned.is_in_a_grid() { booked.answers.clone() } else { Vec::new() };
             ScenarioEntry { id: id.clone(), title: booked.planned.title.clone(), outcome, reason, failure, answers }

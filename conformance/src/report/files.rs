@@ -84,8 +84,7 @@ fn junit(document: &Document) -> String {
         case.set_classname(topic.as_str());
         suites.entry(topic.clone()).or_insert_with(|| TestSuite::new(topic)).add_test_case(case);
     }
-    // A run can fail with no failed scenario, and a CI that reads only this file has to see that.
-    if !document.success && document.scenarios.iter().all(|scenario| scenario.outcome != "failed") {
+    if document.fails_on_its_notes() {
         let mut status = TestCaseStatus::non_success(NonSuccessKind::Failure);
         status.set_message(format!("the run fails: {}", document.notes.join("; ")));
         suites
@@ -102,11 +101,7 @@ fn junit(document: &Document) -> String {
 fn markdown(document: &Document) -> String {
     let block = |text: &str| format!("\n{}", bythebook_spec::code_block("text", text));
     let Document { verdict, passed, failed, skipped, .. } = document;
-    let objection = if !document.success && document.failures.iter().all(|failure| failure.known) {
-        ", and the run fails"
-    } else {
-        ""
-    };
+    let objection = if document.fails_on_its_notes() { ", and the run fails" } else { "" };
     let mut page = format!(
         "## bythebook: {verdict}{objection}\n\n{passed} passed, {failed} failed, {skipped} skipped\n\n| Obligations | Count |\n|---|---|\n"
     );

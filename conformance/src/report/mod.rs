@@ -86,7 +86,7 @@ impl Report {
 
     /// Whether the check should exit with 0.
     pub fn is_success(&self) -> bool {
-        let is_new_failure = |booked: &Booked| matches!(booked.verdict, Verdict::Failed(_)) && !self.is_known(booked);
+        let is_new_failure = |booked: &Booked| booked.verdict == Verdict::Failed && !self.is_known(booked);
         self.objections.is_empty()
             && !self.is_refused_as_partial()
             && !self.ledger.scenarios.values().any(is_new_failure)
@@ -128,7 +128,7 @@ impl Report {
         for booked in self.ledger.scenarios.values() {
             counts[match booked.verdict {
                 Verdict::Passed => 0,
-                Verdict::Failed(_) => 1,
+                Verdict::Failed => 1,
                 Verdict::Skipped(_) => 2,
             }] += 1;
         }
@@ -173,7 +173,7 @@ impl Report {
         let (mut reach, mut has_failed) = (Reach::default(), false);
         for booked in self.ledger.scenarios.values().filter(|booked| booked.planned.is_an_episode()) {
             reach.add(booked.planned.subject.name(), &booked.answers);
-            has_failed |= matches!(booked.verdict, Verdict::Failed(_));
+            has_failed |= booked.verdict == Verdict::Failed;
         }
         let hint =
             format!("`bythebook explore --seed {CHECK_SEED}` on this target shrinks a failed episode to a few steps");

@@ -1,7 +1,8 @@
 //! Progress on standard error: a bar on a terminal, plain lines elsewhere.
 
-use indicatif::{ProgressBar, ProgressStyle};
 use std::io::Write;
+
+use indicatif::{ProgressBar, ProgressStyle};
 
 /// A log gets this many lines of progress.
 const PLAIN_LINES: usize = 10;
