@@ -120,21 +120,28 @@ Feature: Adding a column
     When alice calls columns/add with {"name": "title", "type": "text"}
     Then the answer is the uniform 404
 
+  # A change that loses a race for its table may get the 500 that asks for a retry.
   @id:many-at-once
-  Scenario: Columns and a change of access that arrive at once are all kept
+  Scenario: Of columns and a change of access that arrive at once, each that succeeds is kept
     Given a table "notes" with title: text
     When at once:
       | 5 | the owner calls columns/add with {"name": "c${i}", "type": "text"}                           |
       | 1 | the owner calls access/set with {"read_group": null, "write_group": null, "anon_read": true} |
-    Then every answer is 200
+    Then at least 1 answer is 200 and the rest are 500 internal
+    Given ${answers} is remembered as "done"
     When the owner calls tables/list
-    Then the answer's tables[0].columns[].name is ["title", "c1", "c2", "c3", "c4", "c5"] in any order
-    And the answer's tables[0].anon_read is true
+    And ${answer.tables[0].columns|map(attribute='name')|list} is remembered as "kept"
+    Then ${parts(done)|select('mapping')|selectattr('type', 'eq', 'text')|rejectattr('name', 'in', kept)|list} is []
+    And ${kept|unique|list} is ${kept}
+    And ${kept|length} is more than ${done|selectattr('table', 'mapping')|list|length}
+    And ${answer.tables[0].anon_read or done|selectattr('table', 'string')|list == []} is true
 
   @id:one-name-at-once @covers:columns/add:409:column_exists
   Scenario: Of several adds of one name at once, one makes the column
     Given a table "notes" with title: text
     When 5 times at once: the owner calls columns/add with {"name": "rank", "type": "integer"}
-    Then exactly 1 answer is 200 and the rest are 409 column_exists
+    Then exactly 1 answer is 200 and the rest are 409 column_exists or 500 internal
+    When the owner calls columns/add with {"name": "rank", "type": "integer"}
+    Then the answer is 409 column_exists
     When the owner calls tables/list
     Then the answer's tables[0].columns[].name is ["title", "rank"]

@@ -238,3 +238,20 @@ async fn of_several_deletes_of_a_database_at_once_one_succeeds() {
         assert_eq!(statuses, [200, 404, 404, 404]);
     }
 }
+
+#[tokio::test]
+async fn no_change_of_a_table_loses_its_race() {
+    let rig = Rig::start().await;
+    let db = rig.db("title: text", json!({})).await;
+    let table = db.table();
+    let names = ["a", "b", "c", "d", "e", "e"];
+    let adds = names.map(|name| table.post("/columns/add", json!({"name": name, "type": "text"})));
+    let access = table.ok("/access/set", json!({"read_group": null, "write_group": null, "anon_read": true}));
+    let (answers, _) = tokio::join!(futures::future::join_all(adds), access);
+    let mut statuses: Vec<_> = answers.iter().map(|answer| answer.status).collect();
+    statuses.sort_unstable();
+    assert_eq!(statuses, [200, 200, 200, 200, 200, 409]);
+    let listed = db.owner.ok("/tables/list", json!({})).await;
+    assert_eq!(listed["tables"][0]["columns"].as_array().unwrap().len(), 6);
+    assert_eq!(listed["tables"][0]["anon_read"], true);
+}
