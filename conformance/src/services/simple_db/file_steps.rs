@@ -22,6 +22,9 @@ const DEFAULT_BYTES: &str = "64";
 const CHUNK_BYTES: u64 = 1 << 20;
 /// A transfer may take the wait for one answer, and this much for each chunk.
 const TIME_PER_CHUNK: Duration = Duration::from_secs(1);
+/// S3 documents these two as passing, and tells its clients to try again.
+const PASSING_STATUSES: [u16; 2] = [500, 503];
+const RETRY_PAUSES_MS: [u64; 4] = [250, 500, 1_000, 2_000];
 
 #[given(
     regex = r#"^(.+?) has (uploaded|started the upload) "(\w+)"(?: to "(\w+)")?(?: in ("\w+"))?(?: as "([^"]+)")?(?: of (.+) bytes?)?$"#
@@ -119,8 +122,8 @@ async fn put(stage: &mut Stage, should_accept: bool, size: &str, name: &str, con
     let upload = upload(stage, name)?;
     let (link, content_type) = (text(&upload["upload_url"]), or(content_type, text(&upload["content_type"])));
     let timeout = stage.session.target.waits.answer() + TIME_PER_CHUNK * (size / CHUNK_BYTES) as u32;
-    let body = Body::wrap_stream(stream::iter(chunks(&upload, size).map(Ok::<_, std::convert::Infallible>)));
     let answer = transfer(stage, Method::PUT, link, |request| {
+        let body = Body::wrap_stream(stream::iter(chunks(&upload, size).map(Ok::<_, std::convert::Infallible>)));
         request.header(CONTENT_TYPE, content_type).header(CONTENT_LENGTH, size).timeout(timeout).body(body)
     })
     .await?;
@@ -161,14 +164,23 @@ async fn transfer(
     stage: &Stage,
     method: Method,
     link: &str,
-    shape: impl FnOnce(RequestBuilder) -> RequestBuilder,
+    shape: impl Fn(RequestBuilder) -> RequestBuilder,
 ) -> Result<Answer> {
     if !reqwest::Url::parse(link).is_ok_and(|url| matches!(url.scheme(), "http" | "https")) {
         return Err(failure(stage, method.as_str(), link, "a link".into(), http::excerpt(link)));
     }
     let trouble =
         |cause: NoAnswer| Stop::trouble(format!("the storage host: {cause}\n  {method} {}", http::excerpt(link)));
-    http::send(shape(stage.session.client.request(method.clone(), link))).await.map_err(trouble)
+    let mut pauses = RETRY_PAUSES_MS.into_iter();
+    loop {
+        let answer = http::send(shape(stage.session.client.request(method.clone(), link))).await.map_err(trouble)?;
+        match pauses.next() {
+            Some(ms) if PASSING_STATUSES.contains(&answer.status) => {
+                tokio::time::sleep(Duration::from_millis(ms)).await
+            }
+            _ => return Ok(answer),
+        }
+    }
 }
 
 /// A link's behaviour is part of the success of the route that hands it out.

@@ -23,6 +23,7 @@ mod served;
 mod serving;
 mod spec_commands;
 mod started;
+mod storage_host;
 mod table_races;
 mod tampering;
 mod tampering_host;
