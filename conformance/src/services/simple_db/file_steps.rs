@@ -176,7 +176,7 @@ async fn transfer(
         let answer = http::send(shape(stage.session.client.request(method.clone(), link))).await.map_err(trouble)?;
         match pauses.next() {
             Some(ms) if PASSING_STATUSES.contains(&answer.status) => {
-                tokio::time::sleep(Duration::from_millis(ms)).await
+                stage.session.pause(Duration::from_millis(ms)).await?
             }
             _ => return Ok(answer),
         }
