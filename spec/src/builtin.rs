@@ -23,7 +23,7 @@ macro_rules! folder {
 }
 
 impl Builtin {
-    pub const ALL: &[Self] = &[folder!("simple-db"), folder!("simple-env"), folder!("simple-host")];
+    pub const ALL: &[Self] = &[folder!("simple-db"), folder!("simple-env"), folder!("simple-host"), folder!("sch3ma")];
 
     pub fn named(name: &str) -> Option<Self> {
         Self::ALL.iter().copied().find(|builtin| builtin.name == name)
