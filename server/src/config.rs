@@ -2,6 +2,7 @@
 
 use std::net::IpAddr;
 use std::path::PathBuf;
+use std::sync::mpsc::SyncSender;
 
 use anyhow::{Context, Result};
 use reqwest::Url;
@@ -27,6 +28,12 @@ pub struct Config {
     pub key: Option<String>,
     /// Where to keep the key, in place of the data folder. The file is made when it is missing.
     pub key_file: Option<PathBuf>,
+    /// The Simple Host sites to serve: each one's name, and the folder of its pages.
+    pub sites: Vec<(String, PathBuf)>,
+    /// Files that no site serves, beside the server's own data and key.
+    pub private_paths: Vec<PathBuf>,
+    /// Gets a line for each sign-in code that Simple Host sends, if the server listens on loopback.
+    pub sign_in_codes: Option<SyncSender<String>>,
 }
 
 /// Which DynamoDB holds the data.

@@ -13,6 +13,7 @@ mod owner_only;
 mod pilely;
 mod platform;
 mod raw_json;
+mod sch3ma;
 mod server;
 mod simple_db;
 mod simple_env;
@@ -22,4 +23,5 @@ mod web;
 
 pub use config::{Config, Engine, S3};
 pub use server::Server;
+pub use simple_host::ServedSite;
 pub use store::embedded_client;

@@ -17,9 +17,10 @@ use crate::keys::Keys;
 use crate::listener::{Listener, Ports};
 use crate::pilely::PilelyPlatform;
 use crate::platform::{Caller, Platform, Scheduler, Worker};
+use crate::sch3ma::Sch3ma;
 use crate::simple_db::SimpleDb;
 use crate::simple_env::SimpleEnv;
-use crate::simple_host::SimpleHost;
+use crate::simple_host::{Folders, ServedSite, SimpleHost};
 use crate::store::Store;
 use crate::web::{self, Mounted, Service};
 use crate::{Config, control};
@@ -28,13 +29,14 @@ use crate::{Config, control};
 const DRAIN_TIME: Duration = Duration::from_secs(10);
 
 // How far each port is from the first. A new service takes the next free one, so that none ever moves.
-const SERVICE_PORTS: [u16; 3] = [0, 1, 4];
+const SERVICE_PORTS: [u16; 4] = [0, 1, 4, 5];
 const CONTROL_PORT: u16 = 2;
 const BLOB_PORT: u16 = 3;
 
 pub struct Server {
     platform: Arc<Platform>,
     services: Vec<(&'static str, String)>,
+    folders: Arc<Folders>,
     control_url: String,
     blob_url: Option<String>,
     stopping: CancellationToken,
@@ -63,10 +65,14 @@ impl Server {
         let contracts: Vec<_> = Builtin::ALL.iter().map(|builtin| builtin.contract()).collect();
         let platform = Arc::new(Platform::new(store, keys));
         let pilely = Arc::new(PilelyPlatform::new(&platform, &contracts)?);
+        let folders = Folders::open(&platform, &config, folder.files(&config)).await?;
         let mounted: [Mounted; SERVICE_PORTS.len()] = [
             web::mount(&platform, &contracts, |contract| SimpleDb::new(&pilely, blobs, contract))?,
             web::mount(&platform, &contracts, |contract| SimpleEnv::new(&pilely, contract))?,
-            web::mount(&platform, &contracts, |contract| SimpleHost::new(&platform, contract))?,
+            folders.add_pages(web::mount(&platform, &contracts, |contract| {
+                SimpleHost::new(&platform, &config, contract)
+            })?),
+            web::mount(&platform, &contracts, |contract| Sch3ma::new(&platform, contract))?,
         ];
         let workers = mounted.iter().map(|service| (service.name, Arc::clone(&service.worker)));
         let workers = workers.chain([(PilelyPlatform::WORKER, Arc::clone(&pilely) as Arc<dyn Worker>)]);
@@ -75,6 +81,7 @@ impl Server {
         let mut server = Self {
             platform: Arc::clone(&platform),
             services: Vec::new(),
+            folders,
             control_url: control_listener.url.clone(),
             blob_url: blob_host.as_ref().map(|(listener, _)| listener.url.clone()),
             stopping: CancellationToken::new(),
@@ -103,6 +110,13 @@ impl Server {
             .chain([("control API", self.control_url.clone())])
             .chain(self.blob_url.clone().map(|url| ("storage host", url)))
             .collect()
+    }
+
+    /// Each site that is served from a folder, with the URL of its pages.
+    pub fn sites(&self) -> Vec<(&ServedSite, String)> {
+        let service = self.services.iter().find(|(name, _)| *name == SimpleHost::NAME);
+        let port = service.and_then(|(_, url)| url.rsplit(':').next()).unwrap_or_default();
+        self.folders.sites.iter().map(|site| (site, format!("http://{}:{port}", site.host))).collect()
     }
 
     /// The text of a target file. It holds the control token.

@@ -6,15 +6,22 @@ use axum::extract::State;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{Answer, Control, Id, Input, Nothing, done, required_id};
-use crate::error::{Error, Result, require};
-use crate::platform::{Caller, DAY_MS, Fault};
+use super::{Answer, Control, Id, Input, done, required_id};
+use crate::error::{Error, MAX_ATTEMPTS, Result, require, retry};
+use crate::platform::{Caller, DAY_MS, Fault, Settings};
 use crate::web::{Credential, Json};
 
 /// Keeps every time within the years that have a four-digit date.
 const MAX_CLOCK_OFFSET_MS: u64 = 5_000 * 365 * DAY_MS;
 
 #[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct NewUser {
+    handle: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct CredentialRequest {
     service: String,
     pub kind: String,
@@ -23,17 +30,31 @@ pub struct CredentialRequest {
 }
 
 #[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Advance {
     advance_ms: u64,
 }
 
 #[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Faults {
     failing: BTreeSet<Fault>,
 }
 
-pub async fn create(State(control): State<Control>, _: Input<Nothing>) -> Answer {
-    let account = control.platform.create_account().await?;
+pub async fn create(State(control): State<Control>, Input(NewUser { handle }): Input<NewUser>) -> Answer {
+    let create = || async {
+        if let Some(handle) = &handle {
+            // A handle is part of the host names of its owner's sites.
+            let is_plain = handle.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-' | b'_'));
+            require(is_plain && (1..=63).contains(&handle.len()), || {
+                "`handle` must be 1 to 63 lower-case letters, digits, hyphens and underscores".into()
+            })?;
+            require(!control.platform.is_handle_taken(handle).await?, || "this `handle` is taken".into())?;
+        }
+        let account = Settings::new(handle.clone());
+        control.platform.store.commit(account.create()?).await.map(|()| account)
+    };
+    let account = retry(MAX_ATTEMPTS, create).await?;
     Ok(Json(json!({"user_id": account.id, "handle": account.handle})))
 }
 

@@ -114,6 +114,7 @@ pub fn required_id(given: Option<&str>, name: &str) -> Result<Uuid> {
 
 /// The input of a call that takes no fields.
 #[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Nothing {}
 
 /// The id in the path.

@@ -8,7 +8,7 @@ use uuid::Uuid;
 
 use super::{Platform, real_now_ms};
 use crate::error::{Error, Result};
-use crate::store::{Batch, Key, Stored, Write};
+use crate::store::{Batch, Expect, Key, Stored, Write};
 
 const HANDLE_DIGITS: usize = 12;
 
@@ -16,7 +16,7 @@ const HANDLE_DIGITS: usize = 12;
 pub struct Settings {
     pub id: Uuid,
     pub handle: String,
-    /// Only an account that was made by signing in has one.
+    /// Only an account that was made by signing in, or for a served site, has one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub email: Option<String>,
     pub traffic_exhausted: bool,
@@ -61,14 +61,20 @@ impl Account {
 }
 
 impl Settings {
-    /// Whether a handle has the form of those that [`Platform::create_account`] gives.
-    pub fn is_made_up_handle(handle: &str) -> bool {
-        handle.strip_prefix("user").is_some_and(|rest| rest.len() == HANDLE_DIGITS)
+    /// Without a handle, the account gets a made-up one.
+    pub fn new(handle: Option<String>) -> Self {
+        let id = Uuid::new_v4();
+        let handle = handle.unwrap_or_else(|| format!("user{}", &id.simple().to_string()[..HANDLE_DIGITS]));
+        Self { id, handle, ..Self::default() }
     }
 
-    /// The write that makes this account.
-    pub fn create(&self) -> Result<Write> {
-        Write::put(settings_key(self.id), self)
+    /// The writes that make this account. They meet a conflict if its handle was chosen before.
+    pub fn create(&self) -> Result<Vec<Write>> {
+        let mut writes = vec![Write::put(settings_key(self.id), self)?];
+        if !is_made_up(&self.handle) {
+            writes.push(Write::put(handle_key(&self.handle), &self.id)?.only_if(Expect::Absent));
+        }
+        Ok(writes)
     }
 
     pub fn now_ms(&self) -> u64 {
@@ -95,14 +101,13 @@ impl Deref for Account {
 
 impl Platform {
     pub async fn create_account(&self) -> Result<Settings> {
-        let id = Uuid::new_v4();
-        let settings = Settings {
-            id,
-            handle: format!("user{}", &id.simple().to_string()[..HANDLE_DIGITS]),
-            ..Settings::default()
-        };
-        self.store.commit(vec![settings.create()?]).await?;
-        Ok(settings)
+        let settings = Settings::new(None);
+        self.store.commit(settings.create()?).await.map(|()| settings)
+    }
+
+    /// Made-up handles are not recorded, so all of their form count as taken.
+    pub async fn is_handle_taken(&self, handle: &str) -> Result<bool> {
+        Ok(is_made_up(handle) || self.store.get::<Uuid>(&handle_key(handle)).await?.is_some())
     }
 
     pub async fn account(&self, id: Uuid) -> Result<Account> {
@@ -116,6 +121,15 @@ impl Platform {
         };
         self.store.update(&settings_key(id), || Err(Error::NotFound), change).await
     }
+}
+
+fn is_made_up(handle: &str) -> bool {
+    let digits = handle.strip_prefix("user").filter(|rest| rest.len() == HANDLE_DIGITS);
+    digits.is_some_and(|digits| digits.bytes().all(|digit| digit.is_ascii_hexdigit()))
+}
+
+fn handle_key(handle: &str) -> Key {
+    Key::new(format!("handle#{handle}"), "account")
 }
 
 fn settings_key(id: Uuid) -> Key {

@@ -3,10 +3,10 @@
 use uuid::Uuid;
 
 use super::address::Address;
-use super::dialect::Session;
 use super::kinds::{Kind, Rules};
-use super::reply::{not_found, personal_data, sign_in_required, wrong_kind};
+use super::reply::{csrf_required, foreign_page, not_found, personal_data, sign_in_required, wrong_kind};
 use super::savers::Savers;
+use super::session::Session;
 use super::site::Site;
 use crate::error::{Error, Result};
 
@@ -18,13 +18,6 @@ pub enum AuthRequirement {
     /// The key, or the owner's own session.
     Owner,
     Key,
-}
-
-/// The two families of routes that add to a list. Where the manual's rules for them differ, each keeps its own.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Family {
-    Data,
-    Collections,
 }
 
 /// The credentials of a request, and where it came from.
@@ -56,7 +49,7 @@ pub fn admit(site: &Site, identity: &RequestIdentity<'_>, auth: AuthRequirement)
         return Err(Error::NotFound);
     }
     if identity.is_from_foreign_page {
-        return Err(Error::refused(403, "origin_not_allowed", "this page is not on one of the site's addresses"));
+        return Err(foreign_page());
     }
     if let Some(domain) = site.domain.as_ref().filter(|_| identity.is_write && identity.address == Address::Elsewhere) {
         return Err(Error::refused(401, "use_custom_domain", "this site saves on its own domain")
@@ -69,9 +62,7 @@ pub fn admit(site: &Site, identity: &RequestIdentity<'_>, auth: AuthRequirement)
             Err(Error::refused(401, "api_key_required", "send the owner's X-API-Key"))
         }
         (_, AuthRequirement::Key | AuthRequirement::Owner) if !who.is_owner() => Err(not_found()),
-        (Who::Visitor { .. }, _) if identity.is_write && !identity.has_csrf_header => {
-            Err(Error::refused(403, "csrf_required", "missing CSRF header"))
-        }
+        (Who::Visitor { .. }, _) if identity.is_write && !identity.has_csrf_header => Err(csrf_required()),
         _ => Ok(who),
     }
 }
@@ -130,7 +121,7 @@ impl Who {
         }
     }
 
-    pub fn may_add(&self, site: &Site, savers: &Savers, rules: Rules, family: Family) -> Result {
+    pub fn may_add(&self, site: &Site, savers: &Savers, rules: Rules) -> Result {
         match (rules.kind, self) {
             (Kind::Shared, _) => self.may_save_in_public(site, savers).and_then(|()| require_declared(site)),
             (_, Self::Key) if rules.is_private() => {
@@ -139,7 +130,6 @@ impl Who {
             (_, Self::WrongAddress) if rules.is_private() => {
                 Err(Error::refused(403, "private_needs_own_domain", "send this from the site's own address"))
             }
-            (Kind::Entries, Self::Key) if family == Family::Data => Err(sign_in_required()),
             (Kind::Entries | Kind::Board, _) => self.may_save(savers),
             (Kind::Mine, Self::Key) => Err(personal_data()),
             _ => self.require_identity().and(Err(wrong_kind("this name is not a list; PUT its document"))),
@@ -153,7 +143,6 @@ impl Who {
     }
 
     pub fn may_write_page_info(&self) -> Result {
-        self.require_identity()?;
         if self.is_owner() {
             Ok(())
         } else {

@@ -31,8 +31,7 @@ impl Site {
 
     /// `host` is the value of a `Host` header.
     pub fn address(&self, host: &str) -> Address {
-        let url = Url::parse(&format!("http://{host}")).ok();
-        let name = url.as_ref().and_then(Url::host_str).unwrap_or_default();
+        let name = host_name(host);
         if name == self.domain.clone().unwrap_or_else(|| self.first_host()) {
             Address::Own
         } else if name.ends_with(&format!(".{APEX}")) {
@@ -42,13 +41,30 @@ impl Site {
         }
     }
 
-    /// Whether the page that sent a request to `host` is one of the site's. Another port is another origin.
+    /// Whether the page that sent a request to `host` is one of the site's.
     pub fn has_page(&self, page: &str, host: &str) -> bool {
-        let Ok(page) = Url::parse(page) else { return false };
-        let port = Url::parse(&format!("{}://{host}", page.scheme())).ok().and_then(|url| url.port());
-        let is_ours = |name: &str| name == self.first_host() || self.domain.as_deref() == Some(name);
-        matches!(page.scheme(), "http" | "https") && page.port() == port && page.host_str().is_some_and(is_ours)
+        page_host(page, host).is_some_and(|name| name == self.first_host() || self.domain.as_ref() == Some(&name))
     }
+}
+
+pub fn is_same_origin(page: &str, host: &str) -> bool {
+    page_host(page, host).is_some_and(|name| name == host_name(host))
+}
+
+pub fn is_apex_page(page: &str, host: &str) -> bool {
+    page_host(page, host).is_some_and(|name| name == APEX)
+}
+
+/// `host` is the value of a `Host` header.
+fn host_name(host: &str) -> String {
+    Url::parse(&format!("http://{host}")).ok().and_then(|url| url.host_str().map(String::from)).unwrap_or_default()
+}
+
+/// The host name of a web page on the same port as `host`. Another port is another origin.
+fn page_host(page: &str, host: &str) -> Option<String> {
+    let page = Url::parse(page).ok().filter(|page| matches!(page.scheme(), "http" | "https"))?;
+    let port = Url::parse(&format!("{}://{host}", page.scheme())).ok().and_then(|url| url.port());
+    page.host_str().filter(|_| page.port() == port).map(String::from)
 }
 
 #[cfg(test)]

@@ -7,18 +7,16 @@ use axum::extract::{Path, State};
 use axum::routing::post;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
-use uuid::Uuid;
 
 use super::address::{APEX, SHARED_LABEL};
-use super::dialect::{ADDRESS_HEADER, SESSION_COOKIE, Session};
-use super::handlers::sign_in::account_key;
+use super::dialect::ADDRESS_HEADER;
 use super::mail::Email;
-use super::site::{Site, is_label};
+use super::session::{Provider, Session};
+use super::site::{Site, account_key, is_label};
 use super::{SimpleHost, savers};
-use crate::control::{Answer, Input, done, id};
+use crate::control::{Answer, Input, Nothing, done, id};
 use crate::error::{Error, MAX_ATTEMPTS, Result, require, retry};
 use crate::keys::random_id;
-use crate::raw_json::RawJson;
 use crate::store::{Expect, Write};
 use crate::web::Json;
 
@@ -45,8 +43,18 @@ struct NewSite {
 }
 
 #[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
 struct Person {
     email: String,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Visitor {
+    email: String,
+    /// Here a session holds on whichever address is the site's own.
+    #[serde(rename = "origin")]
+    _origin: Option<String>,
 }
 
 pub fn router() -> Router<Arc<SimpleHost>> {
@@ -68,15 +76,7 @@ async fn create(State(host): Host, Input(new): Input<NewSite>) -> Answer {
     let account = host.platform.account(id(&new.owner_id)?).await?;
     let name = new.name.unwrap_or_else(|| format!("site-{}", random_id(12).to_lowercase()));
     require(is_label(&name), || "`name` must be up to 63 lower-case letters, digits and inner hyphens".into())?;
-    let site = Site {
-        id: Uuid::new_v4(),
-        name,
-        owner: account.id,
-        handle: account.handle.clone(),
-        owner_email: account.email.clone().unwrap_or_else(|| format!("{}@{APEX}", account.handle)),
-        is_of_new_account: new.new_account,
-        ..Site::default()
-    };
+    let site = Site { is_of_new_account: new.new_account, ..Site::new(name, &account) };
     let head = Write::put(Site::key(&site.name), &site)?.only_if(Expect::Absent);
     let made = host.platform.store.commit(vec![head, Write::put(account_key(&site.owner_email), &account.id)?]).await;
     require(!matches!(made, Err(Error::Conflict)), || "a site of this name exists".into()).and(made)?;
@@ -105,7 +105,7 @@ async fn change_settings(
     done()
 }
 
-async fn bind_domain(State(host): Host, Path(site): Path<String>) -> Answer {
+async fn bind_domain(State(host): Host, Path(site): Path<String>, _: Input<Nothing>) -> Answer {
     let domain = format!("{site}.{SHARED_LABEL}.{APEX}");
     let bind = |site: &mut Site| {
         site.domain = Some(domain.clone());
@@ -120,13 +120,13 @@ async fn change_site(host: &SimpleHost, name: &str, change: impl Fn(&mut Site) -
     host.platform.store.update(&Site::key(name), || Err(Error::NotFound), change).await
 }
 
-async fn sign_in(State(host): Host, Path(site): Path<String>, Input(Person { email }): Input<Person>) -> Answer {
-    let session = Session { site: host.site(&site).await?.id, email: savers::email(&email)? };
-    let sealed = host.platform.keys.tokens.seal_text(SESSION_COOKIE, RawJson::of(&session).get().as_bytes());
-    Ok(Json(json!({"headers": {"Cookie": format!("{SESSION_COOKIE}={sealed}")}})))
+async fn sign_in(State(host): Host, Path(site): Path<String>, Input(visitor): Input<Visitor>) -> Answer {
+    let (site, email) = (host.site(&site).await?.id, savers::email(&visitor.email)?);
+    let session = Session { site, email, provider: Provider::Email, expires_ms: None };
+    Ok(Json(json!({"headers": {"Cookie": session.cookie(&host.platform.keys)}})))
 }
 
-async fn delete(State(host): Host, Path(name): Path<String>) -> Answer {
+async fn delete(State(host): Host, Path(name): Path<String>, _: Input<Nothing>) -> Answer {
     let store = &host.platform.store;
     let remove_head = || async {
         let site = host.site(&name).await?;
@@ -136,7 +136,7 @@ async fn delete(State(host): Host, Path(name): Path<String>) -> Answer {
     done()
 }
 
-async fn new_address(State(host): Host) -> Answer {
+async fn new_address(State(host): Host, _: Input<Nothing>) -> Answer {
     let sealed = host.platform.keys.tokens.seal_text(ADDRESS_HEADER, random_id(16).as_bytes());
     Ok(Json(json!({"headers": {ADDRESS_HEADER: sealed}})))
 }

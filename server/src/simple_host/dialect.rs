@@ -10,17 +10,16 @@ use axum::http::{HeaderMap, Method};
 use axum::response::Response;
 use axum::routing::get;
 use bythebook_spec::{Builtin, Route, Spec};
-use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
 use super::reply;
+use super::session::{SESSION_COOKIE, Session};
 use crate::error::{Error, Result, require};
 use crate::keys::Keys;
 use crate::listener::Peer;
 use crate::platform::Caller;
 use crate::web::{Body, Credential, Dialect, Incoming, Object};
 
-pub const SESSION_COOKIE: &str = "sh_visitor";
 /// Carries a sealed name that stands in for the client's address.
 pub const ADDRESS_HEADER: &str = "X-Client-Address";
 
@@ -41,13 +40,6 @@ pub struct Request {
     query: HashMap<String, String>,
     body: Body,
     counted: AtomicBool,
-}
-
-/// What a visitor's cookie holds, sealed.
-#[derive(Serialize, Deserialize)]
-pub struct Session {
-    pub site: Uuid,
-    pub email: String,
 }
 
 /// Which page of a list, newest first.
@@ -79,11 +71,7 @@ impl Dialect for Rest {
             Some(Ok(Caller::Person { id, through: None, .. })) => Some(id),
             Some(_) => return Err(Error::refused(401, "invalid_api_key", "invalid API key")),
         };
-        let cookies = texts(COOKIE.as_str()).collect::<Vec<_>>().join(";");
-        let session = cookies.split(';').find_map(|cookie| {
-            let sealed = cookie.trim().strip_prefix(SESSION_COOKIE)?.strip_prefix('=')?;
-            serde_json::from_slice(&keys.tokens.open_text(SESSION_COOKIE, sealed)?).ok()
-        });
+        let session = cookies(&head.headers, SESSION_COOKIE).find_map(|sealed| Session::open(keys, sealed));
         let stand_in = texts(ADDRESS_HEADER).find_map(|sealed| keys.tokens.open_text(ADDRESS_HEADER, &sealed));
         let client_address = (stand_in.and_then(|name| String::from_utf8(name).ok()))
             .or_else(|| head.extensions.get().map(|Peer(address)| address.to_string()))
@@ -141,10 +129,32 @@ impl Request {
         self.head.headers.get(name).map(|value| value.to_str().unwrap_or("?"))
     }
 
-    /// Whether a conditional header names this entity tag. `None` without the header.
-    pub fn names_tag(&self, header: &str, tag: &str) -> Option<bool> {
-        let is_it = |given: &str| given == "*" || given.trim_start_matches("W/").trim_matches('"') == tag;
-        self.header(header).map(|list| list.split(',').map(str::trim).any(is_it))
+    pub fn host(&self) -> &str {
+        self.header("host").unwrap_or_default()
+    }
+
+    /// The origin or the address of the page that sent the request. A script names none.
+    pub fn page(&self) -> Option<&str> {
+        self.header("origin").or(self.header("referer"))
+    }
+
+    pub fn has_csrf_header(&self) -> bool {
+        self.header("x-sh-csrf") == Some("1")
+    }
+
+    pub fn cookies(&self, name: &'static str) -> impl Iterator<Item = &str> {
+        cookies(&self.head.headers, name)
+    }
+
+    /// Whether `If-None-Match` names this entity tag, even as a weak one.
+    pub fn knows_tag(&self, tag: &str) -> bool {
+        let is_it = |given: &str| names_tag(given.trim_start().trim_start_matches("W/"), tag);
+        self.header("if-none-match").is_some_and(|list| list.split(',').any(is_it))
+    }
+
+    /// Whether there is an `If-Match` that lacks this entity tag. A weak tag matches nothing (RFC 9110, 13.1.1).
+    pub fn expects_other_tag(&self, tag: &str) -> bool {
+        self.header("if-match").is_some_and(|list| !list.split(',').any(|given| names_tag(given, tag)))
     }
 
     pub fn query(&self, name: &str) -> Option<&str> {
@@ -186,4 +196,14 @@ impl Request {
     pub fn count_once(&self) -> bool {
         !self.counted.swap(true, Ordering::Relaxed)
     }
+}
+
+fn names_tag(given: &str, tag: &str) -> bool {
+    given.trim() == "*" || given.trim().trim_matches('"') == tag
+}
+
+/// A page's own cookies may hold any bytes, which must not hide the others.
+fn cookies<'a>(headers: &'a HeaderMap, name: &'static str) -> impl Iterator<Item = &'a str> {
+    let all = headers.get_all(COOKIE).into_iter().flat_map(|list| list.as_bytes().split(|&byte| byte == b';'));
+    all.filter_map(move |cookie| str::from_utf8(cookie).ok()?.trim().strip_prefix(name)?.strip_prefix('='))
 }

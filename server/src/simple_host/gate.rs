@@ -41,21 +41,20 @@ impl<'a> SiteContext<'a> {
         if request.parameter("handle").is_some_and(|handle| handle != transaction.site.handle) {
             return Err(Error::NotFound);
         }
-        let who = access::admit(&transaction.site, &request_identity(&transaction.site, request), auth)?;
+        let identity = request_identity(&transaction.site, request, transaction.now_ms);
+        let who = access::admit(&transaction.site, &identity, auth)?;
         transaction.author = who.email().or(who.is_owner().then_some(&transaction.site.owner_email)).map(str::to_owned);
         Ok(Self { who, request, transaction })
     }
 }
 
-fn request_identity<'a>(site: &Site, request: &'a Request) -> RequestIdentity<'a> {
-    let host = request.header("host").unwrap_or_default();
-    let page = request.header("origin").or(request.header("referer"));
+fn request_identity<'a>(site: &Site, request: &'a Request, now_ms: u64) -> RequestIdentity<'a> {
     RequestIdentity {
         key_of: request.key_of,
-        session: request.session.as_ref(),
-        address: site.address(host),
-        is_from_foreign_page: page.is_some_and(|page| !site.has_page(page, host)),
-        has_csrf_header: request.header("x-sh-csrf") == Some("1"),
+        session: request.session.as_ref().filter(|session| session.is_live(now_ms)),
+        address: site.address(request.host()),
+        is_from_foreign_page: request.page().is_some_and(|page| !site.has_page(page, request.host())),
+        has_csrf_header: request.has_csrf_header(),
         is_write: request.is_write(),
     }
 }

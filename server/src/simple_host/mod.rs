@@ -2,8 +2,10 @@
 
 mod access;
 mod address;
+mod codes;
 mod control;
 mod dialect;
+mod folders;
 mod gate;
 mod handlers;
 mod json;
@@ -13,11 +15,13 @@ mod rates;
 mod receipts;
 mod reply;
 mod savers;
+mod session;
 mod site;
 mod spreadsheet;
 mod storage;
 
 use std::sync::Arc;
+use std::sync::mpsc::SyncSender;
 
 use axum::Router;
 use bythebook_spec::Contract;
@@ -26,18 +30,24 @@ use futures::future::BoxFuture;
 use serde::{Deserialize, Serialize};
 
 use self::dialect::Rest;
-use self::handlers::{collections, data, deleted, history, items, personal, settings, sign_in, state};
+pub use self::folders::{Folders, ServedSite};
+use self::handlers::{collections, data, deleted, google, history, items, personal, settings, sign_in, state, visitor};
+use crate::Config;
 use crate::error::{Error, Result};
 use crate::platform::{Account, Job, Next, Platform, Worker};
 use crate::web::{self, Handler, Service};
 
-/// Room for the largest document, with white space.
-const MAX_BODY_BYTES: usize = 2 << 20;
+/// Room for the largest document, with white space, and with `\u` escapes that triple its size.
+const MAX_BODY_BYTES: usize = 4 << 20;
 const MINUTE_MS: u64 = 60_000;
 
 pub struct SimpleHost {
     platform: Arc<Platform>,
     limits: Limits,
+    /// Only then may people sign in without owning their address.
+    is_on_loopback: bool,
+    /// Where sign-in codes are shown.
+    terminal: Option<SyncSender<String>>,
 }
 
 /// The limits table of the spec, by the overlay's names.
@@ -76,8 +86,10 @@ enum Task {
 }
 
 impl SimpleHost {
-    pub fn new(platform: &Arc<Platform>, contract: &Contract) -> anyhow::Result<Self> {
-        Ok(Self { platform: Arc::clone(platform), limits: web::limits(contract)? })
+    pub fn new(platform: &Arc<Platform>, config: &Config, contract: &Contract) -> anyhow::Result<Self> {
+        let is_on_loopback = config.address.is_none_or(|address| address.is_loopback());
+        let terminal = config.sign_in_codes.clone().filter(|_| is_on_loopback);
+        Ok(Self { platform: Arc::clone(platform), limits: web::limits(contract)?, is_on_loopback, terminal })
     }
 }
 
@@ -110,7 +122,7 @@ impl Service for SimpleHost {
         "history/clear" => history::clear,
         "collections/index" => collections::index,
         "collections/list" => collections::list,
-        "collections/append" => items::append,
+        "collections/append" => items::add,
         "collections/clear" => collections::clear,
         "collections/update" => collections::update,
         "collections/delete" => collections::delete,
@@ -125,8 +137,18 @@ impl Service for SimpleHost {
         "deleted/restore" => deleted::restore_all,
         "auth/request" => sign_in::request_code,
         "auth/verify" => sign_in::verify,
-        "oauth/google" => sign_in::google,
-        "oauth/providers" => sign_in::providers,
+        "oauth/google" => google::start,
+        "oauth/providers" => visitor::providers,
+    };
+    const UNLISTED_HANDLERS: &[(&str, Handler<Self>)] = web::handlers! {
+        "GET /auth.js" => visitor::script,
+        "GET /v1/sites/{site}/me" => visitor::me,
+        "GET /v1/sites/{site}/data/{name}/kind" => settings::kind,
+        "POST /v1/sites/{site}/visitor/auth" => visitor::request_code,
+        "POST /v1/sites/{site}/visitor/auth/verify" => visitor::verify,
+        "POST /v1/visitor/logout" => visitor::sign_out,
+        "GET /v1/visitor/oauth/stand-in" => google::show_stand_in,
+        "POST /v1/visitor/oauth/stand-in" => google::finish_stand_in,
     };
 
     fn max_body_bytes(&self) -> usize {

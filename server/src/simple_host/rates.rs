@@ -16,6 +16,8 @@ use crate::platform::{RateLimit, Window};
 
 /// The limit for a minute, for each address and each person. The manual gives no number.
 const BOARD_WRITES: u64 = 60;
+/// The vendor's limit for a minute, which its manual does not state.
+const PERSONAL_SAVES: u64 = 30;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct SiteWindow {
@@ -50,6 +52,9 @@ impl SiteContext<'_> {
         }
         if is_add {
             self.count("adds", address, limits.adds, limits.adds_ms).await?;
+        }
+        if kind == Kind::Mine {
+            self.count("mine", address, PERSONAL_SAVES, MINUTE_MS).await?;
         }
         if kind == Kind::Board {
             self.count("board", address, BOARD_WRITES, MINUTE_MS).await?;

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use axum::http::StatusCode;
-use axum::http::header::{CACHE_CONTROL, ETAG, IF_NONE_MATCH, RETRY_AFTER};
+use axum::http::header::{CACHE_CONTROL, ETAG, RETRY_AFTER};
 use axum::response::{IntoResponse, Response};
 use serde::Serialize;
 use serde_json::json;
@@ -30,7 +30,7 @@ pub fn tagged(tag: &str, body: impl Serialize) -> Result<Response> {
 
 /// The answer to a caller who has this version already.
 pub fn unchanged(request: &Request, tag: &str) -> Option<Response> {
-    let is_known = request.names_tag(IF_NONE_MATCH.as_str(), tag)?;
+    let is_known = request.knows_tag(tag);
     is_known.then(|| (StatusCode::NOT_MODIFIED, [(ETAG, format!("\"{tag}\""))]).into_response())
 }
 
@@ -45,6 +45,14 @@ pub fn not_found() -> Error {
 
 pub fn sign_in_required() -> Error {
     Error::refused(401, SIGN_IN_CODE, "sign-in required to write")
+}
+
+pub fn foreign_page() -> Error {
+    Error::refused(403, "origin_not_allowed", "a page of another address may not send this")
+}
+
+pub fn csrf_required() -> Error {
+    Error::refused(403, "csrf_required", "missing CSRF header")
 }
 
 pub fn too_large() -> Error {

@@ -3,7 +3,9 @@
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
-use super::storage::Bulk;
+use super::address::APEX;
+use super::storage::{Bulk, digest};
+use crate::platform;
 use crate::store::Key;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -54,6 +56,17 @@ pub enum RateLimits {
 }
 
 impl Site {
+    pub fn new(name: String, owner: &platform::Settings) -> Self {
+        Self {
+            id: Uuid::new_v4(),
+            name,
+            owner: owner.id,
+            handle: owner.handle.clone(),
+            owner_email: owner.email.clone().unwrap_or_else(|| format!("{}@{APEX}", owner.handle)),
+            ..Self::default()
+        }
+    }
+
     pub fn key(name: &str) -> Key {
         Key::new(format!("site#{name}"), "site")
     }
@@ -62,6 +75,11 @@ impl Site {
     pub fn partition(&self) -> String {
         format!("hosted#{}", self.id)
     }
+}
+
+/// Holds the id of the account that has this address.
+pub fn account_key(email: &str) -> Key {
+    Key::new(format!("email#{}", digest(email.as_bytes())), "account")
 }
 
 /// What a site's name and an account's handle have to be, as both are part of a host name.

@@ -12,27 +12,30 @@ const MAX_KEY_COLUMNS: usize = 200;
 const OVERFLOW_COLUMN: &str = "_other_fields";
 
 pub struct Row {
-    /// The cells of [`OWN_COLUMNS`].
-    pub own: [String; 3],
+    pub id: u64,
+    pub created_at: String,
     pub fields: Fields,
+    pub sent_by: String,
 }
 
 pub fn csv(rows: &[Row]) -> Result<Vec<u8>> {
     let mut keys: IndexSet<&str> = rows.iter().flat_map(|row| row.fields.keys().map(String::as_str)).collect();
     let overflows = keys.len() > MAX_KEY_COLUMNS;
     keys.truncate(MAX_KEY_COLUMNS);
-    let headings = OWN_COLUMNS.map(String::from).into_iter().chain(keys.iter().map(|key| heading(key)));
+    let [id, created_at, sent_by] = OWN_COLUMNS.map(String::from);
+    let headings = [id, created_at].into_iter().chain(keys.iter().map(|key| heading(key)));
     let mut writer = csv::Writer::from_writer(Vec::new());
     let mut write =
         |cells: Vec<String>| writer.write_record(cells).map_err(|error| Error::internal("writing CSV", error));
-    write(headings.chain(overflows.then(|| OVERFLOW_COLUMN.into())).collect())?;
-    for Row { own, fields } in rows {
-        let mut cells: Vec<String> = own.iter().map(|text| inert(text)).collect();
+    write(headings.chain(overflows.then(|| OVERFLOW_COLUMN.into())).chain([sent_by]).collect())?;
+    for Row { id, created_at, fields, sent_by } in rows {
+        let mut cells = vec![id.to_string(), created_at.clone()];
         cells.extend(keys.iter().map(|key| fields.get(*key).map(cell).unwrap_or_default()));
         if overflows {
             let rest: Fields = fields.clone().into_iter().filter(|(key, _)| !keys.contains(key.as_str())).collect();
             cells.push(if rest.is_empty() { String::new() } else { RawJson::of(&rest).into_string() });
         }
+        cells.push(inert(sent_by));
         write(cells)?;
     }
     writer.into_inner().map_err(|error| Error::internal("writing CSV", error))
@@ -64,7 +67,9 @@ mod tests {
 
     fn export(items: &[&str]) -> String {
         let row = |item: &&str| Row {
-            own: ["1", "t", "=a@b"].map(String::from),
+            id: 1,
+            created_at: "t".into(),
+            sent_by: "=a@b".into(),
             fields: crate::raw_json::from_str(item).unwrap(),
         };
         String::from_utf8(csv(&items.iter().map(row).collect::<Vec<_>>()).unwrap()).unwrap()
@@ -74,7 +79,7 @@ mod tests {
     fn formulas_become_text_in_cells_and_headings_and_numbers_stay_numbers() {
         assert_eq!(
             export(&[r#"{"=k": " =1+1", "n": -1.50, "t": "-1", "q": "a,\"b\"\n", "z": null}"#]),
-            "id,created_at,sent_by,'=k,n,t,q,z\n1,t,'=a@b,' =1+1,-1.50,'-1,\"a,\"\"b\"\"\n\",\n"
+            "id,created_at,'=k,n,t,q,z,sent_by\n1,t,' =1+1,-1.50,'-1,\"a,\"\"b\"\"\n\",,'=a@b\n"
         );
     }
 
@@ -82,7 +87,7 @@ mod tests {
     fn a_key_cannot_pose_as_the_sender() {
         assert!(
             export(&[r#"{"sent_by": 1, "data.sent_by": 2}"#])
-                .starts_with("id,created_at,sent_by,data.sent_by,data.data.sent_by\n")
+                .starts_with("id,created_at,data.sent_by,data.data.sent_by,sent_by\n")
         );
     }
 
@@ -90,6 +95,9 @@ mod tests {
     fn keys_past_the_last_column_share_one() {
         let wide: Fields = (0..=MAX_KEY_COLUMNS).map(|n| (format!("k{n}"), RawJson::of(&n))).collect();
         let text = export(&[RawJson::of(&wide).get()]);
-        assert!(text.contains(",k199,_other_fields\n") && text.ends_with(",199,\"{\"\"k200\"\":200}\"\n"), "{text}");
+        assert!(
+            text.contains(",k199,_other_fields,sent_by\n") && text.ends_with(",199,\"{\"\"k200\"\":200}\",'=a@b\n"),
+            "{text}"
+        );
     }
 }

@@ -44,6 +44,8 @@ pub trait Service: Worker + Sized + 'static {
 
     const NAME: &str;
     const HANDLERS: &[(&str, Handler<Self>)];
+    /// Handlers for routes that the spec lacks, by `METHOD /path`.
+    const UNLISTED_HANDLERS: &[(&str, Handler<Self>)] = &[];
     /// What [`Self::control`] adds to the control API.
     const CAPABILITIES: &[&str] = &[];
 
@@ -53,6 +55,11 @@ pub trait Service: Worker + Sized + 'static {
     /// Routes that the manual speaks of without giving their paths.
     fn unlisted_routes(self: Arc<Self>) -> Router {
         Router::new()
+    }
+
+    /// Adds what has to see every request, such as CORS that depends on stored settings.
+    fn wrap(self: Arc<Self>, router: Router) -> Router {
+        router
     }
 
     /// The service's own control calls.
@@ -98,10 +105,18 @@ pub fn mount<S: Service>(
     let (spec, overlay, service) = (contract.spec(), builtin.overlay(), Arc::new(make(contract)?));
     let mut handlers: BTreeMap<&str, Handler<S>> = S::HANDLERS.iter().copied().collect();
     let mut paths: BTreeMap<String, HashMap<String, Arc<Endpoint<S>>>> = BTreeMap::new();
+    let mut routes = Vec::new();
     for route in &spec.routes {
-        let name = overlay.route_name(spec, route);
-        let handler =
-            handlers.remove(name.as_str()).with_context(|| format!("{} has no handler", route.signature()))?;
+        let handler = handlers.remove(overlay.route_name(spec, route).as_str());
+        routes.push((route.clone(), handler.with_context(|| format!("{} has no handler", route.signature()))?));
+    }
+    for &(signature, handler) in S::UNLISTED_HANDLERS {
+        let (method, path) = signature.split_once(' ').with_context(|| format!("{signature} has no path"))?;
+        let mut route = bythebook_spec::Route::default();
+        (route.method, route.path) = (method.into(), path.into());
+        routes.push((route, handler));
+    }
+    for &(ref route, handler) in &routes {
         for path in S::Dialect::paths(route) {
             let (platform, service, dialect) =
                 (Arc::clone(platform), Arc::clone(&service), S::Dialect::for_route(spec, route)?);
@@ -120,9 +135,10 @@ pub fn mount<S: Service>(
         };
         router = router.route(&path, any(serve));
     }
+    let router = S::Dialect::add_side_routes(router.fallback(async || S::Dialect::no_such_route()), spec)?;
     Ok(Mounted {
         name: S::NAME,
-        router: S::Dialect::add_side_routes(router.fallback(async || S::Dialect::no_such_route()), spec)?,
+        router: Arc::clone(&service).wrap(router),
         credential: S::Dialect::CREDENTIAL,
         control: Arc::clone(&service).control(),
         capabilities: S::CAPABILITIES,

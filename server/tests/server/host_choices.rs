@@ -20,17 +20,111 @@ async fn the_state_starts_as_null_and_a_stale_put_is_412() {
 }
 
 #[tokio::test]
-async fn each_family_of_routes_keeps_its_own_size_limit() {
+async fn the_kind_sets_the_size_limit_on_both_families_of_routes() {
     let rig = Rig::start().await;
     let site = rig.site().await;
-    let (ann, large) = (rig.visitor(&site, ANN).await, json!({"text": "x".repeat(30_000)}));
+    let (ann, large) = (rig.visitor(&site, ANN).await, json!({"text": "x".repeat(20_000)}));
     site.key.ok("PUT /data/orders/kind", json!({"kind": "entries"})).await;
-    assert_eq!(ann.refusal("POST /data/orders", &large).await, "413 item_too_large");
-    let added = ann.send("POST /collections/orders", &large).await;
-    assert_eq!((added.status, added.json["id"].is_u64()), (201, true));
-    let item = format!("PATCH /data/orders/items/{}", added.json["id"]);
+    for family in ["data", "collections"] {
+        assert_eq!(ann.refusal(&format!("POST /{family}/orders"), &large).await, "413 item_too_large");
+        let added = ann.send(&format!("POST /{family}/notes"), &large).await;
+        assert_eq!((added.status, added.json["id"].is_u64()), (201, true));
+    }
+    let id = ann.ok("POST /data/orders", "{}").await["id"].take();
+    site.key.ok(&format!("PATCH /collections/orders/items/{id}"), &large).await;
+    let item = format!("PATCH /data/orders/items/{id}");
     assert_eq!(ann.refusal(&item, json!({"more": 1})).await, "413 item_too_large");
-    ann.ok(&item, json!({"text": "y".repeat(29_000)})).await;
+    ann.ok(&item, json!({"text": "y".repeat(19_000)})).await;
+}
+
+#[tokio::test]
+async fn a_size_counts_neither_escapes_nor_white_space() {
+    let rig = Rig::start().await;
+    let site = rig.site().await;
+    let ann = rig.visitor(&site, ANN).await;
+    site.key.ok("PUT /data/todo/kind", json!({"kind": "board"})).await;
+    // In compact form, this has 10 bytes and 2 for each letter.
+    let spelled_out = |letters| format!("{{\"t\": [{}\"{}\"\n]}}", " ".repeat(20_000), r"\u00e9".repeat(letters));
+    assert_eq!(ann.ok("POST /data/todo", spelled_out(8_187)).await["data"]["t"][0], "é".repeat(8_187));
+    assert_eq!(ann.refusal("POST /data/todo", spelled_out(8_188)).await, "413 item_too_large");
+    assert_eq!(site.key.get("/data").await["names"][0]["bytes"], 16_384);
+    ann.ok("PUT /state", spelled_out(500_000)).await;
+}
+
+#[tokio::test]
+async fn a_weak_tag_satisfies_no_if_match() {
+    let rig = Rig::start().await;
+    let site = rig.site().await;
+    assert_eq!(site.key.with("if-match", "W/\"0\"").refusal("PUT /state", "{}").await, "412 precondition_failed");
+    site.key.with("if-match", "W/\"0\", \"0\"").ok("PUT /state", "{}").await;
+    site.key.ok("PUT /data/todo/kind", json!({"kind": "board"})).await;
+    let item = format!("PATCH /data/todo/items/{}", site.key.ok("POST /data/todo", "{}").await["id"]);
+    assert_eq!(site.key.with("if-match", "W/\"1\"").refusal(&item, "{}").await, "409 version_conflict");
+}
+
+#[tokio::test]
+async fn a_shared_list_takes_any_json_value_and_a_key_adds_to_public_submissions() {
+    let rig = Rig::start().await;
+    let site = rig.site().await;
+    let added = site.key.send("POST /collections/notes", r#""hello""#).await;
+    assert_eq!((added.status, &added.json["data"]), (201, &json!("hello")));
+    assert_eq!(site.key.refusal("POST /collections/notes", "hello").await, "400 bad_request");
+    site.key.ok("PUT /data/notes/kind", json!({"kind": "entries", "visibility": "public"})).await;
+    assert_eq!(site.key.refusal("POST /data/notes", r#""hello""#).await, "400 bad_request");
+    assert_eq!(site.key.send("POST /data/notes", "{}").await.status, 201);
+    assert_eq!(site.nobody().get("/data/notes").await["items"][1]["data"], "hello");
+    let csv = site.key.send("GET /collections/notes/export.csv", "").await.text;
+    assert!(csv.starts_with("id,created_at,value,sent_by\n") && csv.contains(",hello,\n"), "{csv}");
+}
+
+#[tokio::test]
+async fn restores_and_deletes_for_good_answer_as_the_vendor_does() {
+    let rig = Rig::start().await;
+    let site = rig.site().await;
+    site.key.ok("PUT /state", json!({"n": 1})).await;
+    site.key.ok("PATCH /state", json!({"ops": vec![json!({"op": "inc", "path": "n"}); 100]})).await;
+    let change = site.key.get("/state/history").await["history"][0]["id"].take();
+    assert_eq!(site.key.get(&format!("/state/history/{change}")).await["value"], json!({"n": 1}));
+    let restored = site.key.ok(&format!("POST /state/history/{change}/restore"), "").await;
+    assert_eq!(restored, json!({"restored": change, "version": 3, "state": {"n": 1}}));
+
+    let mut ids = Vec::new();
+    for _ in 0..35 {
+        ids.push(site.key.ok("POST /collections/notes", "{}").await["id"].take());
+    }
+    site.key.ok("DELETE /collections/notes", json!({"confirm": "notes"})).await;
+    for (call, expected) in [
+        (format!("POST /collections/notes/items/{}/restore", ids[0]), json!({"restored": 1})),
+        (format!("DELETE /collections/notes/deleted/{}", ids[1]), json!({"deleted_for_good": 1})),
+        ("DELETE /collections/notes/deleted".into(), json!({"deleted_for_good": 33})),
+    ] {
+        let answer = site.key.send(&call, json!({"confirm": "notes"})).await;
+        assert_eq!((answer.status, answer.json), (200, expected));
+    }
+}
+
+#[tokio::test]
+async fn page_info_is_for_the_owner_only_whether_or_not_the_caller_is_signed_in() {
+    let rig = Rig::start().await;
+    let site = rig.site().await;
+    site.key.ok("PUT /data/menu/kind", json!({"kind": "content"})).await;
+    assert_eq!(site.nobody().refusal("PUT /data/menu", "{}").await, "403 owner_only");
+}
+
+#[tokio::test]
+async fn an_address_saves_personal_records_30_times_a_minute() {
+    let rig = Rig::start().await;
+    let site = rig.site().await;
+    let ann = rig.visitor(&site, ANN).await;
+    rig.control(&format!("sites/{}/settings", site.name), json!({"rate_limits": "held"})).await;
+    site.key.ok("PUT /data/habits/kind", json!({"kind": "mine"})).await;
+    for _ in 0..30 {
+        ann.ok("PUT /data/habits", "{}").await;
+    }
+    assert_eq!(ann.refusal("PATCH /data/habits", json!({"ops": []})).await, "429 rate_limited");
+    ann.ok("DELETE /data/habits", "").await;
+    rig.advance(&site.user, 60_000).await;
+    ann.ok("PUT /data/habits", "{}").await;
 }
 
 #[tokio::test]
@@ -48,13 +142,14 @@ async fn entries_that_are_made_public_do_not_show_their_senders() {
 async fn bad_input_is_named_and_changes_nothing() {
     let rig = Rig::start().await;
     let site = rig.site().await;
-    let many = json!({"ops": vec![json!({"op": "inc", "path": "n"}); 201]}).to_string();
+    let many = json!({"ops": vec![json!({"op": "inc", "path": "n"}); 101]}).to_string();
     let deep = json!({"ops": [{"op": "inc", "path": vec!["a"; 33].join(".")}]}).to_string();
     for (call, body, expected) in [
         ("PATCH /state", many.as_str(), "400 bad_request"),
         ("PATCH /state", deep.as_str(), "400 bad_request"),
-        ("PUT /state", &" ".repeat(3 << 20), "413 item_too_large"),
+        ("PUT /state", &" ".repeat(5 << 20), "413 item_too_large"),
         ("POST /collections/a%23b", "{}", "400 bad_request"),
+        ("POST /collections/a.b", "{}", "400 bad_request"),
         ("GET /collections/a?limit=0", "", "400 bad_request"),
         ("GET /collections/a?before=x", "", "400 bad_request"),
         ("DELETE /collections/a/items/99999999999999999999", "", "404 not_found"),
@@ -100,7 +195,7 @@ async fn a_refused_write_frees_its_key_and_a_used_one_lasts_a_day() {
     let rig = Rig::start().await;
     let site = rig.site().await;
     let keyed = site.key.with("idempotency-key", "k");
-    assert_eq!(keyed.refusal("POST /collections/notes", "[]").await, "400 bad_request");
+    assert_eq!(keyed.refusal("POST /collections/notes", "[").await, "400 bad_request");
     let first = keyed.ok("POST /collections/notes", "{}").await;
     assert_eq!(keyed.refusal("POST /collections/other", "{}").await, "409 idempotency_key_reused");
     rig.advance(&site.user, 23 * 3_600_000).await;
@@ -131,7 +226,7 @@ async fn a_visitors_formula_is_text_in_the_export() {
     rig.visitor(&site, ANN).await.ok("POST /collections/notes", r#"{"text": "=1+1", "n": 1.10}"#).await;
     let csv = site.key.send("GET /collections/notes/export.csv", "").await.text;
     assert!(
-        csv.starts_with("id,created_at,sent_by,text,n\n") && csv.ends_with(",ann@example.org,'=1+1,1.10\n"),
+        csv.starts_with("id,created_at,text,n,sent_by\n") && csv.ends_with(",'=1+1,1.10,ann@example.org\n"),
         "{csv}"
     );
 }
@@ -151,16 +246,6 @@ async fn a_code_works_once_and_dies_after_three_wrong_guesses() {
             assert_eq!(verify("wrong").await, 401);
         }
         assert_eq!([verify(&code).await, verify(&code).await], statuses);
-    }
-}
-
-#[tokio::test]
-async fn the_google_redirect_returns_only_to_its_own_address() {
-    let rig = Rig::start().await;
-    let client = reqwest::Client::builder().no_proxy().redirect(reqwest::redirect::Policy::none()).build().unwrap();
-    for (return_to, status) in [("/form.html", 302), ("//elsewhere.example/", 400), ("javascript:x", 400)] {
-        let url = format!("{}/v1/visitor/oauth/google?return_to={return_to}", rig.url("simple-host"));
-        assert_eq!(bythebook_test_support::send(client.get(url)).await.status, status, "{return_to}");
     }
 }
 
@@ -195,12 +280,12 @@ async fn a_retry_of_what_was_saved_succeeds_even_after_a_block() {
 }
 
 #[tokio::test]
-async fn deleting_no_record_leaves_no_history_and_the_owner_purges_none() {
+async fn deleting_no_record_is_404_and_the_owner_purges_none() {
     let rig = Rig::start().await;
     let site = rig.site().await;
     let ann = rig.visitor(&site, ANN).await;
     site.key.ok("PUT /data/habits/kind", json!({"kind": "mine"})).await;
-    ann.ok("DELETE /data/habits", "").await;
+    assert_eq!(ann.refusal("DELETE /data/habits", "").await, "404 not_found");
     assert_eq!(ann.get("/data/habits/history").await, json!({"history": []}));
     let purge = site.key.refusal("DELETE /collections/habits/deleted", json!({"confirm": "habits"})).await;
     assert_eq!(purge, "403 personal_data");

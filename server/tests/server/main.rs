@@ -11,6 +11,7 @@ mod endpoints;
 mod env_choices;
 mod files;
 mod host_choices;
+mod host_sign_in;
 mod host_storage;
 mod hostile_input;
 mod lists;

@@ -45,6 +45,14 @@ impl RawStore {
         }
     }
 
+    /// Adds a copy of each item that has `old` in its key, with `new` in place of it everywhere.
+    pub fn copy_renamed(&self, prefix: &str, old: &str, new: &str) {
+        for item in self.items(prefix).into_iter().filter(|item| text(&item["sk"]["S"]).contains(old)) {
+            let request = json!({"TableName": "bythebook", "Item": item}).to_string().replace(old, new);
+            self.0.put_item(serde_json::from_str(&request).unwrap()).unwrap();
+        }
+    }
+
     /// Every item as text, and whatever its strings hold in base64.
     fn everything(&self) -> String {
         let items = json!(self.items("")).to_string();

@@ -72,6 +72,6 @@ async fn simple_host_keeps_them_in_every_kind_of_data() {
         assert_eq!(site.key.get("/collections/notes").await["items"][0]["data"], object);
         let csv = site.key.send("GET /collections/notes/export.csv", "").await;
         let key = object.as_object().unwrap().keys().next().unwrap();
-        assert!(csv.text.starts_with(&format!("id,created_at,sent_by,{key}")), "{}", csv.text);
+        assert!(csv.text.starts_with(&format!("id,created_at,{key}")), "{}", csv.text);
     }
 }

@@ -144,3 +144,17 @@ async fn a_table_of_format_1_opens_whole_and_unchanged() {
     config.files = Some(recording.folder.path("files").into());
     recording.assert_opens_with(config).await;
 }
+
+#[tokio::test]
+async fn a_stored_name_with_a_dot_is_still_read_and_written() {
+    let recording = Recording::copy().await;
+    recording.store().copy_renamed("hosted#", "orders", "orders.v1");
+    let mut config = on_disk(Path::new(&recording.folder.path("")));
+    config.key = Some("k".repeat(40));
+    let rig = Rig::with(config).await;
+    let mut own = recording.ok(&rig, "visitor", "GET /data/orders.v1?mine=1", Value::Null).await;
+    let id = own["items"][0]["id"].take();
+    let changed = recording.ok(&rig, "visitor", &format!("PATCH /data/orders.v1/items/{id}"), json!({"pie": 2})).await;
+    assert_eq!([&changed["data"]["soup"], &changed["data"]["pie"]], [1, 2]);
+    assert_eq!(recording.call(&rig, "visitor", "POST /data/orders.v2", &json!({})).await.status, 400);
+}

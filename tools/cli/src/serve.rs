@@ -3,6 +3,7 @@
 use std::fmt::Write;
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
+use std::sync::mpsc::{SyncSender, sync_channel};
 
 use anyhow::{Context, Result, ensure};
 use bythebook_server::{Config, Engine, S3, Server};
@@ -15,6 +16,8 @@ use crate::reference::ContainerArg;
 // In the home folder.
 const DEFAULT_KEY: &str = ".bythebook/key";
 const DEFAULT_FILES: &str = ".bythebook/files";
+/// The lines that may wait for a slow reader of standard output. Further ones are dropped.
+const PRINT_QUEUE: usize = 256;
 /// What the AWS SDK reads: the variable that names each file, and its default.
 const AWS_FILES: [(&str, &str); 2] =
     [("AWS_CONFIG_FILE", ".aws/config"), ("AWS_SHARED_CREDENTIALS_FILE", ".aws/credentials")];
@@ -33,6 +36,9 @@ pub struct Args {
     /// Write a target file for `check --target`, once every listener accepts connections
     #[arg(long, value_name = "FILE")]
     write_target: Option<PathBuf>,
+    /// Serve the pages in DIR as the Simple Host site NAME, which is made when it is missing; may be repeated
+    #[arg(long, value_name = "NAME=DIR", value_parser = name_and_folder)]
+    site: Vec<(String, PathBuf)>,
     /// Use this DynamoDB endpoint, such as DynamoDB Local, in place of the embedded engine
     #[arg(long, value_name = "URL", conflicts_with_all = ["aws", "dynamodb_container"])]
     dynamodb_endpoint: Option<String>,
@@ -53,6 +59,11 @@ pub struct Args {
     /// The file of the secret key, unless BYTHEBOOK_KEY gives it [default: DIR/key; with only an endpoint or --aws, ~/.bythebook/key]
     #[arg(long, value_name = "FILE")]
     key_file: Option<PathBuf>,
+}
+
+fn name_and_folder(text: &str) -> Result<(String, PathBuf)> {
+    let (name, folder) = text.split_once('=').context("give a name and a folder, as in shop=./public")?;
+    Ok((name.into(), folder.into()))
 }
 
 /// One JSON object a line, or plain fields on a terminal. The libraries' own logs can quote requests,
@@ -78,6 +89,7 @@ impl Args {
         config.s3 = self.s3_endpoint.as_deref().map(|endpoint| s3(endpoint, &self.s3_bucket)).transpose()?;
         config.key = std::env::var("BYTHEBOOK_KEY").ok();
         config.key_file = self.key_file.clone();
+        (config.sites, config.private_paths) = (self.site.clone(), Vec::from_iter(self.write_target.clone()));
         // Where the records outlive the process, their key and their files have to as well.
         if !matches!(config.engine, Engine::Embedded) && self.data.is_none() {
             config.key_file = config.key_file.or_else(|| in_home(DEFAULT_KEY));
@@ -152,6 +164,7 @@ pub async fn run(args: Args) -> Result<()> {
     start_logging("warn");
     let mut config = args.config()?;
     args.require_safe_paths(&config)?;
+    config.sign_in_codes = Some(printer());
     let storage = args.describe_storage(&config);
     let _container = args.container.start(&mut config).await?;
     let stopped = crate::signal::stop_request()?;
@@ -164,14 +177,29 @@ pub async fn run(args: Args) -> Result<()> {
     announced
 }
 
+/// Prints each line that it is sent. It has a thread of its own, because a full pipe blocks.
+fn printer() -> SyncSender<String> {
+    let (sender, lines) = sync_channel(PRINT_QUEUE);
+    std::thread::spawn(move || lines.iter().try_for_each(|line| files::print(&format!("{line}\n"))));
+    sender
+}
+
 async fn announce(server: &Server, args: &Args, storage: &str) -> Result<()> {
     let mut text = String::new();
     for (name, url) in server.addresses() {
         writeln!(text, "{name:12} {url}")?;
     }
     writeln!(text, "\n{storage}")?;
-    // The command holds a credential, which has no place in the log of a server that others can reach.
-    if args.listen.is_loopback() || std::io::stdout().is_terminal() {
+    // A credential has no place in the log of a server that others can reach.
+    let shows_credentials = args.listen.is_loopback() || std::io::stdout().is_terminal();
+    for (site, url) in server.sites() {
+        writeln!(text, "\nSite {}, from {}", site.name, site.folder.display())?;
+        writeln!(text, "  address  {url}\n  owner    {}", site.owner_email)?;
+        if shows_credentials {
+            writeln!(text, "  key      {}", site.owner_key)?;
+        }
+    }
+    if shows_credentials && args.site.is_empty() {
         match server.demo_command().await {
             Ok(command) => writeln!(text, "\nTry it, as a demo user:\n{command}")?,
             // A full disk can still be read.

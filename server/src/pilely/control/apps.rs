@@ -5,26 +5,33 @@ use std::num::NonZeroU64;
 use axum::extract::State;
 use serde::Deserialize;
 use serde_json::json;
+use uuid::Uuid;
 
 use super::Control;
 use crate::control::{Answer, Id, Input, Nothing, done, id};
+use crate::error::Error;
 use crate::keys::random_id;
 use crate::pilely::{AccessMode, EmailState, Policy};
+use crate::platform::parse_id;
 use crate::web::Json;
 
 #[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct NewApp {
     owner_id: String,
+    app_id: Option<String>,
     access_mode: Option<AccessMode>,
 }
 
 #[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Email {
     #[serde(default)]
     state: EmailState,
 }
 
 #[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Limit {
     service: String,
     max_requests: u64,
@@ -32,7 +39,10 @@ pub struct Limit {
 }
 
 pub async fn create(State(control): State<Control>, Input(request): Input<NewApp>) -> Answer {
-    let app = control.platform.create_app(id(&request.owner_id)?, request.access_mode.unwrap_or_default()).await?;
+    let app_id = request.app_id.as_deref().map_or(Some(Uuid::new_v4()), parse_id);
+    let app_id = app_id.ok_or_else(|| Error::bad_request("`app_id` must be a lowercase hyphenated UUID"))?;
+    let app =
+        control.platform.create_app(app_id, id(&request.owner_id)?, request.access_mode.unwrap_or_default()).await?;
     Ok(Json(json!({"app_id": app.id})))
 }
 

@@ -11,12 +11,13 @@ use crate::pilely::Member;
 use crate::web::Json;
 
 #[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct NewGroup {
     owner_id: String,
 }
 
 #[derive(Deserialize)]
-#[serde(tag = "subject_type", content = "subject_id", rename_all = "snake_case")]
+#[serde(tag = "subject_type", content = "subject_id", rename_all = "snake_case", deny_unknown_fields)]
 pub enum Subject {
     User(String),
     App(String),

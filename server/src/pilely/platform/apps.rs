@@ -8,7 +8,7 @@ use uuid::Uuid;
 use super::{PilelyPlatform, Policy};
 use crate::error::{Error, Result};
 use crate::platform::{Account, Caller, Fault};
-use crate::store::{Key, Write};
+use crate::store::{Expect, Key, Write};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct App {
@@ -62,18 +62,14 @@ impl Caller {
 }
 
 impl PilelyPlatform {
-    pub async fn create_app(&self, owner: Uuid, access_mode: AccessMode) -> Result<App> {
+    pub async fn create_app(&self, id: Uuid, owner: Uuid, access_mode: AccessMode) -> Result<App> {
         self.account(owner).await?;
-        let app = App {
-            id: Uuid::new_v4(),
-            owner,
-            access_mode,
-            is_registered: true,
-            email: EmailState::default(),
-            limits: BTreeMap::new(),
-        };
-        self.store.commit(vec![Write::put(App::key(app.id), &app)?]).await?;
-        Ok(app)
+        let app =
+            App { id, owner, access_mode, is_registered: true, email: EmailState::default(), limits: BTreeMap::new() };
+        match self.store.commit(vec![Write::put(App::key(id), &app)?.only_if(Expect::Absent)]).await {
+            Err(Error::Conflict) => Err(Error::bad_request("an app with this `app_id` exists")),
+            made => made.map(|()| app),
+        }
     }
 
     pub async fn app(&self, id: Uuid) -> Result<App> {

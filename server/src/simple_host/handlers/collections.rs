@@ -85,8 +85,14 @@ pub async fn clear(host: &SimpleHost, request: &Request) -> Result<Response> {
 pub async fn export(host: &SimpleHost, request: &Request) -> Result<Response> {
     let (context, name) = open_list(host, request, AuthRequirement::Key).await?;
     let row = |item: Item| {
-        let fields = context.stamped(&name, &item)?;
-        Ok(Row { own: [item.id.to_string(), reply::time(item.created_ms), item.sender.unwrap_or_default()], fields })
+        let data = context.stamped(&name, &item)?;
+        let fields = data.parse().unwrap_or_else(|| object! {"value": data});
+        Ok(Row {
+            id: item.id,
+            created_at: reply::time(item.created_ms),
+            fields,
+            sent_by: item.sender.unwrap_or_default(),
+        })
     };
     let items = context.all(context.scope(KeyPrefix::Items, &name.scope())).await?;
     context.require_no_bulk_since().await?;

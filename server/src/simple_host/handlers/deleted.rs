@@ -1,7 +1,6 @@
 //! Recently deleted.
 
-use axum::http::StatusCode;
-use axum::response::{IntoResponse, Response};
+use axum::response::Response;
 
 use super::collections::{moved_count, open_list};
 use super::render::with_next;
@@ -28,8 +27,8 @@ pub async fn list(host: &SimpleHost, request: &Request) -> Result<Response> {
 
 pub async fn restore(host: &SimpleHost, request: &Request) -> Result<Response> {
     let (mut context, mut name) = open_list(host, request, AuthRequirement::Owner).await?;
-    let item = context.restore(&mut name, request.path_id()?).await?;
-    reply::ok(context.listed(&name, &item)?)
+    context.restore(&mut name, request.path_id()?).await?;
+    reply::ok(object! {"restored": 1})
 }
 
 pub async fn restore_all(host: &SimpleHost, request: &Request) -> Result<Response> {
@@ -47,12 +46,12 @@ pub async fn purge(host: &SimpleHost, request: &Request) -> Result<Response> {
     let (mut context, mut name) = open_list(host, request, AuthRequirement::Owner).await?;
     let trashed = context.trashed(&name, request.path_id()?).await?.ok_or_else(reply::not_found)?;
     context.run_bulk(&mut name, Work::Forget { item: Some(trashed.item.id) }).await?;
-    Ok(StatusCode::NO_CONTENT.into_response())
+    reply::ok(object! {"deleted_for_good": name.moved})
 }
 
 pub async fn empty(host: &SimpleHost, request: &Request) -> Result<Response> {
     let (mut context, mut name) = open_list(host, request, AuthRequirement::Owner).await?;
     request.require_confirmation(&name.name)?;
     context.run_bulk(&mut name, Work::Forget { item: None }).await?;
-    Ok(StatusCode::NO_CONTENT.into_response())
+    reply::ok(object! {"deleted_for_good": name.moved})
 }

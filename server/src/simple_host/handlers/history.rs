@@ -5,9 +5,7 @@ use axum::response::{IntoResponse, Response};
 
 use super::data::save_page_info;
 use super::render::with_next;
-use super::state;
 use crate::error::Result;
-use crate::raw_json::RawJson;
 use crate::simple_host::access::AuthRequirement;
 use crate::simple_host::dialect::Request;
 use crate::simple_host::gate::SiteContext;
@@ -24,16 +22,18 @@ pub async fn earlier_state(host: &SimpleHost, request: &Request) -> Result<Respo
     let context = host.open(request, AuthRequirement::Key).await?;
     let change = context.change(STATE_SCOPE, request.path_id()?).await?;
     let mut answer = summary(&change);
-    answer.extend(object! {"data": context.before(&change).await?});
+    answer.extend(object! {"value": context.before(&change).await?});
     reply::ok(answer)
 }
 
 pub async fn restore_state(host: &SimpleHost, request: &Request) -> Result<Response> {
     let mut context = host.open(request, AuthRequirement::Key).await?;
-    let before = context.before(&context.change(STATE_SCOPE, request.path_id()?).await?).await?;
+    let change = context.change(STATE_SCOPE, request.path_id()?).await?;
+    let before = context.before(&change).await?;
     let mut document = context.state().await?;
     context.save_state(&mut document, Action::Restore, before.as_ref()).await?;
-    state::answer(&document, before.unwrap_or_else(|| RawJson::NULL.clone()))
+    let answer = object! {"restored": change.id, "version": document.version, "state": before};
+    reply::tagged(&document.version.to_string(), answer)
 }
 
 pub async fn clear(host: &SimpleHost, request: &Request) -> Result<Response> {

@@ -4,7 +4,7 @@ use axum::http::StatusCode;
 use axum::response::Response;
 
 use crate::error::{Error, Result};
-use crate::simple_host::access::{AuthRequirement, Family};
+use crate::simple_host::access::AuthRequirement;
 use crate::simple_host::dialect::Request;
 use crate::simple_host::gate::SiteContext;
 use crate::simple_host::json::{self, object};
@@ -14,22 +14,22 @@ use crate::simple_host::storage::{Action, Item, Name};
 use crate::simple_host::{MINUTE_MS, SimpleHost, reply};
 
 pub async fn add(host: &SimpleHost, request: &Request) -> Result<Response> {
-    host.once(request, |attempt| add_once(host, request, Family::Data, attempt)).await
+    host.once(request, |attempt| add_once(host, request, attempt)).await
 }
 
-pub async fn append(host: &SimpleHost, request: &Request) -> Result<Response> {
-    host.once(request, |attempt| add_once(host, request, Family::Collections, attempt)).await
-}
-
-async fn add_once(host: &SimpleHost, request: &Request, family: Family, attempt: Attempt) -> Result<Response> {
+async fn add_once(host: &SimpleHost, request: &Request, attempt: Attempt) -> Result<Response> {
     let (mut context, mut name) = host.open_name(request, AuthRequirement::Anyone).await?;
     if let Attempt::Replay(id) = attempt {
         return replayed(&context, &name, id.unwrap_or_default(), StatusCode::CREATED).await;
     }
     let (kind, savers) = (name.rules.kind, context.savers().await?);
-    context.who.may_add(&context.site, &savers, name.rules, family)?;
+    context.who.may_add(&context.site, &savers, name.rules)?;
     context.count_write(kind, true).await?;
-    let data = json::within(host.max_item_bytes(kind, family), json::unstamped(json::fields(request.bytes()?)?))?;
+    let data = match json::fields(request.bytes()?) {
+        Err(_) if kind == Kind::Shared => json::value(request.bytes()?)?,
+        fields => json::unstamped(fields?),
+    };
+    let data = json::within(max_item_bytes(host, kind), data)?;
     let reads_sign_in = kind != Kind::Shared || !context.site.settings.write_auth_off;
     let sender = context.who.email().filter(|_| reads_sign_in).map(String::from);
     let item = context.new_item(&name, data, sender.as_deref());
@@ -55,8 +55,8 @@ async fn update_once(host: &SimpleHost, request: &Request, attempt: Attempt) -> 
     if let Some(conflict) = version_conflict(&context, &name, &item)? {
         return Ok(conflict);
     }
-    // An entry that came through /collections may be larger already.
-    let most_bytes = host.max_item_bytes(name.rules.kind, Family::Data).max(item.data.get().len());
+    // The owner's edit may have made an entry larger already.
+    let most_bytes = max_item_bytes(host, name.rules.kind).max(item.data.get().len());
     let data = json::within(most_bytes, json::merged(&item.data, json::fields(request.bytes()?)?)?)?;
     context.edit(&mut name, &mut item, Action::Edit, data)?;
     context.acknowledge(&attempt, None)?;
@@ -106,13 +106,11 @@ async fn undo_once(host: &SimpleHost, request: &Request, attempt: Attempt) -> Re
     reply::ok(context.receipt(&name, &trashed.item)?)
 }
 
-impl SimpleHost {
-    pub(super) fn max_item_bytes(&self, kind: Kind, family: Family) -> usize {
-        match (kind, family) {
-            (Kind::Board, _) => self.limits.board_item_bytes,
-            (Kind::Entries, Family::Data) => self.limits.entry_bytes,
-            _ => self.limits.item_bytes,
-        }
+fn max_item_bytes(host: &SimpleHost, kind: Kind) -> usize {
+    match kind {
+        Kind::Board => host.limits.board_item_bytes,
+        Kind::Entries => host.limits.entry_bytes,
+        _ => host.limits.item_bytes,
     }
 }
 
@@ -127,8 +125,7 @@ async fn open_item<'a>(host: &'a SimpleHost, request: &'a Request) -> Result<(Si
 
 /// An answer and not an error, because an error's details would lose the digits of the item's numbers.
 fn version_conflict(context: &SiteContext<'_>, name: &Name, item: &Item) -> Result<Option<Response>> {
-    if name.rules.kind != Kind::Board || context.request.names_tag("if-match", &item.version.to_string()) != Some(false)
-    {
+    if name.rules.kind != Kind::Board || !context.request.expects_other_tag(&item.version.to_string()) {
         return Ok(None);
     }
     let body = object! {"error": "someone changed this item first", "code": "version_conflict", "item": context.receipt(name, item)?};

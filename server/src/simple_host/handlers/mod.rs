@@ -3,6 +3,7 @@
 pub mod collections;
 pub mod data;
 pub mod deleted;
+pub mod google;
 pub mod history;
 pub mod items;
 pub mod personal;
@@ -10,3 +11,4 @@ mod render;
 pub mod settings;
 pub mod sign_in;
 pub mod state;
+pub mod visitor;

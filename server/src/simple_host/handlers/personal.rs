@@ -49,6 +49,7 @@ async fn patch_once(host: &SimpleHost, request: &Request, attempt: Attempt) -> R
 pub async fn delete(host: &SimpleHost, request: &Request) -> Result<Response> {
     let (context, name) = host.open_name(request, AuthRequirement::Anyone).await?;
     let email = person(&context, &name)?;
+    context.record_of(&name, &email).await?.ok_or_else(reply::not_found)?;
     save(context, name, &email, Action::Delete, None).await
 }
 
@@ -89,6 +90,9 @@ async fn save(
     action: Action,
     data: Option<RawJson>,
 ) -> Result<Response> {
+    if action != Action::Delete {
+        context.count_write(name.rules.kind, false).await?;
+    }
     let data = data.map(|data| json::within(context.host.limits.record_bytes, data)).transpose()?;
     let record = context.save_record(&mut name, email, action, data).await?;
     answer(&name, record.as_ref())

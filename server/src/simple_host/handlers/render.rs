@@ -10,15 +10,15 @@ use crate::simple_host::storage::{Item, Name};
 
 impl SiteContext<'_> {
     /// An item's data with its stamps. The sender's is left out for the public.
-    pub fn stamped(&self, name: &Name, item: &Item) -> Result<Fields> {
-        let mut data = json::fields(item.data.get().as_bytes())?;
-        if item.is_stamped {
-            let may_know =
-                self.who.is_owner() || (name.rules.is_private() && item.sender.as_deref() == self.who.email());
-            data.extend(may_know.then(|| (SUBMITTED_BY.into(), RawJson::of(&item.sender))));
-            data.insert(SUBMITTED_AT.into(), RawJson::of(&time(item.created_ms)));
+    pub fn stamped(&self, name: &Name, item: &Item) -> Result<RawJson> {
+        if !item.is_stamped {
+            return Ok(item.data.clone());
         }
-        Ok(data)
+        let mut data = json::fields(item.data.get().as_bytes())?;
+        let may_know = self.who.is_owner() || (name.rules.is_private() && item.sender.as_deref() == self.who.email());
+        data.extend(may_know.then(|| (SUBMITTED_BY.into(), RawJson::of(&item.sender))));
+        data.insert(SUBMITTED_AT.into(), RawJson::of(&time(item.created_ms)));
+        Ok(RawJson::of(&data))
     }
 
     /// An item as the answer to a write shows it.

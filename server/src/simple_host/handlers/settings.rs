@@ -24,6 +24,12 @@ pub async fn list_names(host: &SimpleHost, request: &Request) -> Result<Response
     reply::ok(object! {"names": names.iter().map(entry).collect::<Vec<_>>(), "savers": savers})
 }
 
+/// The browser helper asks this before it uses a name.
+pub async fn kind(host: &SimpleHost, request: &Request) -> Result<Response> {
+    let (_, name) = host.open_name(request, AuthRequirement::Anyone).await?;
+    reply::ok(about(&name, Fields::new()))
+}
+
 pub async fn declare(host: &SimpleHost, request: &Request) -> Result<Response> {
     let (context, name) = host.open_name(request, AuthRequirement::Key).await?;
     let body = request.options()?;

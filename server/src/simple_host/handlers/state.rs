@@ -3,7 +3,7 @@
 use axum::response::Response;
 
 use crate::error::{Error, Result};
-use crate::raw_json::{self, RawJson};
+use crate::raw_json::RawJson;
 use crate::simple_host::access::AuthRequirement;
 use crate::simple_host::dialect::Request;
 use crate::simple_host::gate::SiteContext;
@@ -24,8 +24,7 @@ pub async fn get(host: &SimpleHost, request: &Request) -> Result<Response> {
 
 pub async fn put(host: &SimpleHost, request: &Request) -> Result<Response> {
     let (context, state) = open_to_write(host, request).await?;
-    let data =
-        raw_json::from_slice(request.bytes()?).map_err(|_| Error::bad_request("the body must be JSON, in UTF-8"))?;
+    let data = json::value(request.bytes()?)?;
     save(context, state, Action::Replace, data).await
 }
 
@@ -44,12 +43,12 @@ async fn patch_once(host: &SimpleHost, request: &Request, attempt: Attempt) -> R
     save(context, state, Action::Edit, operations.apply(current)?).await
 }
 
-pub fn answer(state: &Document, data: RawJson) -> Result<Response> {
+fn answer(state: &Document, data: RawJson) -> Result<Response> {
     reply::tagged(&state.version.to_string(), data)
 }
 
 pub fn require_match(request: &Request, tag: &str) -> Result {
-    if request.names_tag("if-match", tag) == Some(false) {
+    if request.expects_other_tag(tag) {
         return Err(Error::refused(412, "precondition_failed", "the document has changed since it had that ETag"));
     }
     Ok(())

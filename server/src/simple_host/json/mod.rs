@@ -1,5 +1,6 @@
 //! Objects of users' JSON, and the changes to them.
 
+mod compact;
 mod decimal;
 mod operations;
 
@@ -27,9 +28,14 @@ pub fn fields(json: &[u8]) -> Result<Fields> {
     raw_json::from_slice(json).map_err(|_| Error::bad_request("the body must be one JSON object, in UTF-8"))
 }
 
+pub fn value(json: &[u8]) -> Result<RawJson> {
+    raw_json::from_slice(json).map_err(|_| Error::bad_request("the body must be JSON, in UTF-8"))
+}
+
 /// Sets each field of `changes`, and removes those that are null there.
 pub fn merged(data: &RawJson, changes: Fields) -> Result<RawJson> {
-    let mut all = fields(data.get().as_bytes())?;
+    let mut all: Fields =
+        data.parse().ok_or_else(|| Error::bad_request("this item is no object, so it has no fields"))?;
     all.retain(|key, _| changes.get(key).is_none_or(|value| value.get() != "null"));
     all.extend(changes.into_iter().filter(|(_, value)| value.get() != "null"));
     Ok(unstamped(all))
@@ -41,6 +47,8 @@ pub fn unstamped(mut fields: Fields) -> RawJson {
     RawJson::of(&fields)
 }
 
+/// The compact form of the data, which is what counts and what is stored.
 pub fn within(limit_bytes: usize, data: RawJson) -> Result<RawJson> {
+    let data = data.compacted();
     if data.get().len() <= limit_bytes { Ok(data) } else { Err(too_large()) }
 }

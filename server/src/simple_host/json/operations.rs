@@ -10,7 +10,7 @@ use crate::raw_json::{self, RawJson};
 use crate::web::Object;
 
 // Each operation may pass over the whole document, and so may each level of a path.
-const MAX_OPERATIONS: usize = 200;
+const MAX_OPERATIONS: usize = 100;
 const MAX_PATH_DEPTH: usize = 32;
 
 pub struct Operations(Vec<(Vec<String>, Operation)>);

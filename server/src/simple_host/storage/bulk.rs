@@ -122,6 +122,7 @@ impl SiteTransaction<'_> {
                     Some(id) => Vec::from_iter(self.store.get(&self.key(KeyPrefix::Trash, &scope, padded(id))).await?),
                     None => self.next_batch(KeyPrefix::Trash, &scope, &mut bulk).await?,
                 };
+                name.moved += trash.iter().filter(|trashed| self.trash_expiry_ms(trashed) > bulk.at_ms).count() as u64;
                 self.purge(&scope, trash).await?;
             }
         }

@@ -23,7 +23,7 @@ pub struct Name {
     pub last_added_ms: Option<u64>,
     /// Only a Page info name has one.
     pub document: Document,
-    /// How many items the latest clear or bulk restore moved.
+    /// How many items the latest clear, bulk restore or delete for good moved.
     #[serde(rename = "restored")]
     pub moved: u64,
     /// Entries that no email has counted yet.
@@ -53,10 +53,11 @@ impl SiteTransaction<'_> {
     /// A name that was never used is an empty Shared list.
     pub async fn name(&self, name: &str) -> Result<Name> {
         let is_plain = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-.".contains(&byte));
-        require(is_plain && (1..=MAX_NAME_BYTES).contains(&name.len()), || {
-            format!("a name is 1 to {MAX_NAME_BYTES} ASCII letters, digits, dots, hyphens and underscores")
-        })?;
+        let rule = || format!("a name is 1 to {MAX_NAME_BYTES} ASCII letters, digits, hyphens and underscores");
+        require(is_plain && (1..=MAX_NAME_BYTES).contains(&name.len()), rule)?;
         let found = self.get(self.key(KeyPrefix::Names, "", name)).await?;
+        // A store may hold names with dots, and their data has to stay within reach.
+        require(found.is_some() || !name.contains('.'), rule)?;
         Ok(found.unwrap_or_else(|| Name { name: name.into(), ..Name::default() }))
     }
 
