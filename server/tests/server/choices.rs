@@ -45,8 +45,9 @@ async fn lenient_and_strict_readings_of_a_body() {
     let cases = [
         ("/records/list", r#"{"unknown": 1, "where": null, "eq": null, "limit": null, "cursor": null}"#, 200),
         ("/records/list", r#"{"count": true, "limit": 0}"#, 200),
-        ("/records/list", r#"{"count": null}"#, 400),
-        ("/records/list", r#"{"file_urls": null}"#, 400),
+        ("/records/list", r#"{"count": null}"#, 200),
+        ("/records/list", r#"{"file_urls": null}"#, 200),
+        ("/records/list", r#"{"count": 1}"#, 400),
         ("/records/list", r#"{"limit": 1.0}"#, 400),
         ("/records/list", r#"{"where": {"n": {}}}"#, 400),
         ("/records/list", r#"{"where": {"j": {"a": 1}}}"#, 400),

@@ -64,10 +64,20 @@ async fn an_empty_file_attaches_and_a_replacement_needs_only_the_difference() {
             json!({"fields": {"f": {"upload": table.upload("123456").await["upload_id"]}}}),
         )
         .await;
-    assert_eq!(
-        table.post("/files/f/upload/start", json!({"content_type": "text/plain; charset=utf-8"})).await.status,
-        400
-    );
+}
+
+#[tokio::test]
+async fn a_content_type_may_have_a_space_before_its_parameter() {
+    let rig = Rig::start().await;
+    let (table, csv) = (rig.db("f: file", json!({})).await.table(), "text/csv; charset=utf-8");
+    let ticket = table.ok("/files/f/upload/start", json!({"content_type": csv})).await;
+    assert_eq!(send(client().put(text(&ticket["upload_url"])).header("content-type", csv).body("a")).await.status, 200);
+    let record = table.create(json!({"f": {"upload": ticket["upload_id"]}})).await;
+    let link = text(&table.ok(&format!("{record}/files/f/download"), json!({})).await["url"]);
+    assert_eq!(send(client().get(link)).await.headers["content-type"], csv);
+    for content_type in [" ", "text/csv ", "text/csv;  a=b"] {
+        assert_eq!(table.post("/files/f/upload/start", json!({"content_type": content_type})).await.status, 400);
+    }
 }
 
 #[tokio::test]

@@ -26,7 +26,10 @@ pub async fn start_upload(service: &SimpleDb, request: &Request) -> Result<Reply
     body.allow_only(&["content_type"])?;
     let Limits { content_type_min: min, content_type_max: max, upload_link_ms, .. } = service.limits;
     let content_type: String = body.required("content_type", "a string")?;
-    let is_fit = (min..=max).contains(&content_type.len()) && content_type.bytes().all(|byte| byte.is_ascii_graphic());
+    // A single space may precede a parameter. HTTP drops one at either end, and a signature joins two.
+    let is_visible =
+        content_type.split(' ').all(|word| !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_graphic()));
+    let is_fit = (min..=max).contains(&content_type.len()) && is_visible;
     require(is_fit, || format!("`content_type` must be {min} to {max} visible ASCII characters"))?;
     let granted = gate.grant(Action::Upload, Purpose::Other)?;
 

@@ -134,7 +134,8 @@ async fn scan(
 
 impl List {
     fn of(body: &Object, limits: &Limits) -> Result<Self> {
-        let counts = body.flag("count")?;
+        let flag = |name| body.optional(name, "true or false").map(|given| given == Some(true));
+        let counts = flag("count")?;
         let sort = body.optional::<Object>("sort", "an object with `by` and `dir`")?.map(|sort| {
             require(sort.unknown_key(&["by", "dir"]).is_none(), || "`sort` takes only `by` and `dir`".into())?;
             Ok::<_, Error>((
@@ -155,7 +156,7 @@ impl List {
             condition: body.optional("where", "an object")?.unwrap_or_default(),
             equalities: body.optional("eq", "an object")?.unwrap_or_default(),
             cursor: body.optional("cursor", "a string")?,
-            with_links: body.flag("file_urls")? && !counts,
+            with_links: flag("file_urls")? && !counts,
         })
     }
 
