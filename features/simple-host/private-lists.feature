@@ -68,17 +68,18 @@ Feature: Private collections
     Given the owner signed in has appended "test"
     Then the owner finds test in collections/list
 
+  # A sign-in does not count at another address either.
   @id:own-address-only @covers:collections/append:403:private_needs_own_domain
   Scenario Outline: An entry has to be sent to the site's own address
     When alice at <address> calls collections/append with {"text": "astray"}
-    Then the answer is <answer>
+    Then the refusal is 403 private_needs_own_domain, unless <other> comes first
     Given alice has appended "first"
     Then the owner finds first in collections/list
 
     Examples:
-      | address         | answer                              |
-      | the apex        | 403 private_needs_own_domain        |
-      | the shared host | 403 private_needs_own_domain or 404 |
+      | address         | other                            |
+      | the apex        | 401 visitor_auth_required        |
+      | the shared host | 401 visitor_auth_required or 404 |
 
   @id:one-object @covers:<route>:400
   Scenario Outline: An entry and an edit are each one JSON object

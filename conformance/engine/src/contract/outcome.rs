@@ -73,6 +73,8 @@ pub struct ScenarioResult {
     pub mismatches: Vec<Failure>,
     /// A request too large to finish met a closed connection, so its answer was never seen.
     pub cut_off: bool,
+    /// Refusals that were not seen, because the service first applied another rule that also holds.
+    pub preceded: BTreeSet<ObligationId>,
     /// A call followed a change of membership sooner than the manual promises it to hold.
     pub hurried: bool,
     /// What stopped the first attempt, where there was a second.

@@ -195,6 +195,10 @@ impl Ledger {
                 self.raise([unproven], Standing::Unobservable("the connection closed before the answer".into()));
                 continue;
             }
+            if result.preceded.contains(unproven) {
+                self.raise([unproven], Standing::Unobservable("another rule refuses the same call first".into()));
+                continue;
+            }
             self.raise([unproven], Standing::WithoutScenario);
             // A generated scenario claims each row that its refusal could be, and shows one of them.
             if !result.shows_its_checks {

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use crate::contract::{Answered, Expected, Fault, ObligationId, Result, ScenarioResult, ServiceUnderTest};
+use crate::contract::{Answered, Expected, Fault, ObligationId, Result, ScenarioResult, ServiceUnderTest, Stop};
 use crate::wire::Exchange;
 
 pub struct Evidence {
@@ -32,6 +32,15 @@ impl Evidence {
             }
         }
         self.asserted();
+        Ok(())
+    }
+
+    /// For a call that two rules refuse, where the manual does not say which comes first.
+    pub fn assert_unless_preceded(&mut self, exchange: &Exchange, refusal: &str, other: &str) -> Result {
+        self.assert(exchange, &Expected::parse(&format!("{refusal} or {other}"))?)?;
+        if let Err(Stop::Failed(unseen)) = Expected::parse(refusal)?.judge(&self.service, exchange) {
+            self.result.preceded.extend(unseen.obligation);
+        }
         Ok(())
     }
 

@@ -20,6 +20,12 @@ pub fn register(steps: &mut Steps<SimpleHost>) {
     steps.then(r"the state is (.+)", the_state_is);
     steps.then(r"([^:{]+?) reads (\{.*|\$\{.*|null)", reads);
     steps.then(r"the CSV's rows have (\[.+)", csv_rows);
+    steps.then(r"the refusal is (\d{3} \w+), unless (\d{3}.*) comes first", refusal_unless_preceded);
+}
+
+async fn refusal_unless_preceded(world: &mut World, refusal: String, other: String) -> Result {
+    let exchange = world.exchanges.last()?;
+    world.evidence.assert_unless_preceded(&exchange, &refusal, &other)
 }
 
 /// The body that declares a recipe's name. `None` for a recipe that is not made of plain values.

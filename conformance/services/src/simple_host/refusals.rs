@@ -94,6 +94,7 @@ struct Case {
     given: Option<&'static str>,
     /// Each caller, and the headers that they send.
     calls: Vec<(String, &'static str)>,
+    /// The step that checks each refusal.
     answer: String,
     undo: Option<&'static str>,
     /// The host at which the permitted caller calls afterwards, such as ` at the domain`.
@@ -122,7 +123,7 @@ pub fn feature(service: &ServiceUnderTest) -> FeatureText {
             feature.given("the site's data is noted");
             for (refused, headers) in &case.calls {
                 feature.when(format!("{refused} calls {name}{headers}{body}"));
-                feature.then(format!("the answer is {}", case.answer));
+                feature.then(&case.answer);
                 feature.then(r#"the body does not contain "what_was_saved""#);
             }
             feature.then("the site's data is as noted");
@@ -141,18 +142,20 @@ fn case(service: &ServiceUnderTest, route: &str, row: &ErrorRow, caller: &str) -
             id: "another-accounts-key",
             covers: vec![format!("{route}:404"), format!("{route}:uniform-404")],
             calls: vec![("stranger with their own key".into(), "")],
-            answer: "the uniform 404".into(),
+            answer: "the answer is the uniform 404".into(),
             ..Case::default()
         });
     };
     let status = row.status;
-    // `collections/update` is tried on a private list, which may hide itself from a refused caller with a 404.
-    let or_hidden = if route == "collections/update" && code != "csrf_required" { " or 404 not_found" } else { "" };
+    let answer = match competing_refusal(route, code) {
+        Some(other) => format!("the refusal is {status} {code}, unless {other} comes first"),
+        None => format!("the answer is {status} {code}"),
+    };
     let by = |id, calls: &[(&str, &'static str)]| Case {
         id,
         covers: vec![format!("{route}:{status}:{code}")],
         calls: calls.iter().map(|&(caller, headers)| (caller.into(), headers)).collect(),
-        answer: format!("{status} {code}{or_hidden}"),
+        answer: answer.clone(),
         ..Case::default()
     };
     Some(match code {
@@ -181,13 +184,33 @@ fn case(service: &ServiceUnderTest, route: &str, row: &ErrorRow, caller: &str) -
     })
 }
 
+/// The answer of another rule that refuses the same call. The manual puts neither rule first.
+fn competing_refusal(route: &str, code: &str) -> Option<&'static str> {
+    match (route, code) {
+        // Whoever is not shown to be the owner gets a 404 for changing items, and for reading a private list.
+        (
+            "collections/clear" | "collections/update" | "collections/delete",
+            "invalid_api_key" | "origin_not_allowed",
+        )
+        | ("collections/export" | "collections/history" | "deleted/list", "invalid_api_key") => Some("404 not_found"),
+        // A sign-in counts only on the site's own pages, and Page info is only for an owner who is signed in.
+        ("data/put", "origin_not_allowed") => Some("401 visitor_auth_required or 403 owner_only"),
+        // A board is read without a sign-in.
+        ("data/get", _) => None,
+        (_, "origin_not_allowed") if route.starts_with("data/") || route.starts_with("items/") => {
+            Some("401 visitor_auth_required")
+        }
+        _ => None,
+    }
+}
+
 /// Callers other than the owner, on a route for the owner. The manual gives no status for their refusal.
 fn outsiders() -> Case {
     let callers = ["nobody", "bob", "stranger with their own key"];
     Case {
         id: "anyone-but-the-owner",
         calls: callers.map(|caller| (caller.into(), "")).into(),
-        answer: "4xx".into(),
+        answer: "the answer is 4xx".into(),
         ..Case::default()
     }
 }

@@ -12,6 +12,8 @@ use crate::share;
 const LIST_LAG: Duration = Duration::from_millis(150);
 const MEMBERSHIP_LAG: Duration = Duration::from_millis(400);
 const PAGE: u64 = 7;
+/// With these, a burst has twice the reads of a second.
+const EXTRA_READS: u64 = 30;
 /// Marks a cursor whose empty page has been served.
 const SEEN: char = '~';
 
@@ -20,6 +22,8 @@ struct Freedoms {
     created: Mutex<HashMap<String, Instant>>,
     /// Keeps delayed changes of membership in their order.
     memberships: Mutex<HashMap<String, Arc<tokio::sync::Mutex<()>>>>,
+    /// How many reads of each state were let through beyond its rate.
+    bursts: Mutex<HashMap<String, u64>>,
 }
 
 impl Freedoms {
@@ -35,7 +39,7 @@ impl Freedoms {
             return Answer { status: 200, headers: Default::default(), body: "{}".into() };
         }
         if call.headers["host"].to_str().unwrap().ends_with(".localhost") {
-            return simple_host(&call).await;
+            return self.simple_host(call).await;
         }
         let mut answer =
             if call.path.ends_with("/records/list") { self.list(&call).await } else { call.forward().await };
@@ -73,6 +77,43 @@ impl Freedoms {
         answer
     }
 
+    /// A burst of reads, and the other order wherever two rules refuse one call.
+    async fn simple_host(&self, mut call: Call) -> Answer {
+        let mut answer = other_shapes(&call).await;
+        let (path, is_read) = (call.path.clone(), call.method == "GET");
+        let is_for_the_owner = path.contains("/collections/")
+            && if is_read {
+                ["/export.csv", "/history", "/deleted"].iter().any(|end| path.ends_with(end))
+            } else {
+                ["PATCH", "DELETE"].contains(&call.method.as_str()) && !path.contains("/deleted")
+            };
+        match answer.json()["code"].as_str() {
+            Some("rate_limited") if is_read && self.is_within_burst(&path) => {
+                (answer.status, answer.body) = (200, "null".into());
+            }
+            Some("invalid_api_key" | "origin_not_allowed") if is_for_the_owner => {
+                answer.status = 404;
+                answer.edit(|json| json["code"] = "not_found".into());
+            }
+            Some(code @ ("origin_not_allowed" | "private_needs_own_domain"))
+                if code != "origin_not_allowed"
+                    || (path.contains("/data/") && (!is_read || path.ends_with("/history"))) =>
+            {
+                for name in ["cookie", "origin", "referer"] {
+                    call.headers.remove(name);
+                }
+                answer = call.forward().await;
+            }
+            _ => {}
+        }
+        answer
+    }
+
+    fn is_within_burst(&self, path: &str) -> bool {
+        let mut bursts = self.bursts.lock().unwrap();
+        *bursts.entry(path.into()).and_modify(|reads| *reads += 1).or_insert(1) <= EXTRA_READS
+    }
+
     /// Short pages, an empty page before every later one, and new records that show up late.
     async fn list(&self, call: &Call) -> Answer {
         let mut request = call.json();
@@ -102,7 +143,7 @@ impl Freedoms {
 }
 
 /// Other statuses, shapes and words, wherever Simple Host's manual gives none.
-async fn simple_host(call: &Call) -> Answer {
+async fn other_shapes(call: &Call) -> Answer {
     let mut answer = call.forward().await;
     let (path, method) = (call.path.split('?').next().unwrap(), call.method.as_str());
     let is_open =
@@ -115,7 +156,7 @@ async fn simple_host(call: &Call) -> Answer {
             answer.status = 422;
             answer.edit(|json| *json = json!({"error": "no"}));
         }
-        (200, _) if !path.contains("/data/") && (path.ends_with("/history") || path.ends_with("/deleted")) => answer.edit(|json| {
+        (200, _) if method == "GET" && !path.contains("/data/") && (path.ends_with("/history") || path.ends_with("/deleted")) => answer.edit(|json| {
             let mut rows = json.get("history").unwrap_or(&json["items"]).as_array().unwrap().clone();
             rows.reverse();
             *json = json!({"days": 30, "page": {"rows": rows}, "next": json["next"].as_u64().map(|next| next.to_string())});
@@ -153,6 +194,22 @@ async fn the_topics_that_these_freedoms_touch_most_pass() {
         .check(&topics.iter().flat_map(|topic| ["--only", topic]).collect::<Vec<_>>())
         .await
         .expect(0, &["verdict: conforms"]);
+}
+
+#[tokio::test]
+async fn simple_host_may_allow_a_burst_and_apply_two_rules_in_either_order() {
+    let routes = "items-update items-delete items-undo data-put data-add data-patch data-delete data-history data-restore \
+        collections-update collections-delete";
+    let foreign = routes.split(' ').map(|route| format!("refusals/{route}/a-foreign-page"));
+    let routes =
+        "collections-clear collections-update collections-delete collections-export collections-history deleted-list";
+    let unknown = routes.split(' ').map(|route| format!("refusals/{route}/an-unknown-key"));
+    let written = ["rate-limits/state-reads", "private-lists/own-address-only"].map(String::from);
+    let only = Vec::from_iter(foreign.chain(unknown).chain(written).map(|id| format!("--only=simple-host/{id}")));
+    let args = Vec::from_iter(only.iter().map(String::as_str).chain(["--strict", "--verbose"]));
+    let outcome = lawful().await.check(&args).await.expect(0, &["verdict: conforms"]);
+    // A refusal that was never seen does not count as met.
+    assert_eq!(outcome.listed("unobservable").len(), 18, "{}", outcome.stdout);
 }
 
 #[tokio::test]

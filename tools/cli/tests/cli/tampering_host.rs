@@ -137,3 +137,50 @@ async fn an_append_that_is_lost() {
     )
     .await;
 }
+
+#[tokio::test]
+async fn a_last_page_whose_cursor_is_null() {
+    assert_fails(
+        "collections/pages",
+        "GET:SITE/collections/{name}:2xx:json",
+        |_| {},
+        |call, answer| {
+            if call.method == "GET" && call.path.contains("/collections/") {
+                answer.edit(|json| json["next"] = json["next"].take());
+            }
+        },
+    )
+    .await;
+}
+
+#[tokio::test]
+async fn an_items_patch_that_ignores_its_idempotency_key() {
+    assert_misses("retries/board-change", "PATCH:SITE/data/{name}/items/{id}:2xx:json", |call| {
+        call.headers.remove("idempotency-key");
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn a_foreign_page_that_neither_rule_refuses() {
+    let obligation = "DELETE:SITE/data/{name}/items/{id}:403:origin_not_allowed";
+    assert_misses("refusals/items-delete/a-foreign-page", obligation, |call| {
+        call.headers.remove("origin");
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn reads_of_the_state_that_are_never_limited() {
+    assert_fails(
+        "rate-limits/state-reads",
+        "GET:SITE/state:429:rate_limited limit:state-reads",
+        |_| {},
+        |_, answer| {
+            if answer.status == 429 {
+                (answer.status, answer.body) = (200, "null".into());
+            }
+        },
+    )
+    .await;
+}
