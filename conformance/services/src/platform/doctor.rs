@@ -5,11 +5,27 @@ use bythebook_engine::target::Control;
 use reqwest::Method;
 use serde_json::{Value, json};
 
+use super::Controlled;
+
 const UNKNOWN_ID: &str = "00000000-0000-4000-8000-000000000000";
 const HOUR_MS: u64 = 3_600_000;
 
 /// The outcome of each probe, by name. `None` is a pass.
 pub type Findings = Vec<(String, Option<String>)>;
+
+/// Which of the required calls a service uses.
+#[derive(Clone, Copy)]
+pub struct Needs<'a> {
+    pub service: &'a str,
+    pub apps: bool,
+    pub credentials: bool,
+}
+
+impl Needs<'_> {
+    pub fn of<S: Controlled>() -> Self {
+        Self { service: S::NAME, apps: S::CAPABILITIES.contains(&"backend"), credentials: S::USES_CREDENTIALS }
+    }
+}
 
 struct ControlProbe<'a> {
     control: &'a Control,
@@ -20,23 +36,24 @@ struct ControlProbe<'a> {
     app: String,
 }
 
-/// `services` pairs each name with whether that service has apps. Without `thorough`, it probes only the calls whose
-/// faults could be mistaken for the service's.
-pub async fn examine(control: &Control, services: &[(&str, bool)], thorough: bool) -> Findings {
+/// Without `thorough`, it probes only the calls whose faults could be mistaken for the service's.
+pub async fn examine(control: &Control, services: &[Needs<'_>], thorough: bool) -> Findings {
     let note = |name: String, outcome: Result| (name, outcome.err().map(Stop::into_cause));
-    let with_apps = services.iter().find(|(_, has_apps)| *has_apps);
+    let with_apps = services.iter().find(|needs| needs.apps);
     let probe = match ControlProbe::new(control, with_apps.is_some() || services.is_empty()).await {
         Ok(probe) => probe,
         Err(stop) => return vec![note("users and apps".into(), Err(stop))],
     };
     let mut findings = vec![note("users and apps".into(), Ok(()))];
-    for &(service, has_apps) in services {
+    let with_credentials = Vec::from_iter(services.iter().filter(|needs| needs.credentials));
+    for &&Needs { service, apps, .. } in &with_credentials {
         findings.push(note(
             format!("credentials for {service}"),
-            ControlProbe { service, ..probe.copy() }.credentials(has_apps).await,
+            ControlProbe { service, ..probe.copy() }.credentials(apps).await,
         ));
     }
-    let probe = ControlProbe { service: with_apps.or(services.first()).map_or("", |(name, _)| name), ..probe };
+    let service = with_apps.or(with_credentials.first().copied()).map_or("", |needs| needs.service);
+    let probe = ControlProbe { service, ..probe };
     // The other capabilities need no probe before a run: a broken call of theirs ends the run with its own error.
     for capability in
         control.capabilities().iter().filter(|name| thorough || ["groups", "clock"].contains(&name.as_str()))
@@ -123,6 +140,7 @@ impl<'a> ControlProbe<'a> {
         match name {
             "clock" => self.clock().await,
             "sites" => self.sites().await,
+            "projects" => self.projects().await,
             _ if app.is_empty() => return Ok(None),
             "groups" => self.groups().await,
             "unregister" => post(format!("apps/{}/unregister", self.new_app("public").await?), json!({})).await,
@@ -180,6 +198,23 @@ impl<'a> ControlProbe<'a> {
         Ok(())
     }
 
+    async fn projects(&self) -> Result {
+        let new_project = || self.control.create("projects", json!({"owner_id": self.user}), &["project_id"]);
+        let ids = [new_project().await?.remove(0), new_project().await?.remove(0)];
+        require(ids[0] != ids[1], "each new project needs an id of its own")?;
+        let visitors = format!("projects/{}/visitors", ids[0]);
+        let request = json!({"origin": "https://app.example", "email": "ann@app.example"});
+        let visitor = || self.control.create(&visitors, request.clone(), &["identity"]);
+        require(visitor().await? == visitor().await?, "one email is always one identity")?;
+        for kind in ["secret", "publishable"] {
+            self.control.credential_from(&format!("projects/{}/keys", ids[0]), json!({"kind": kind}), "").await?;
+        }
+        for id in ids {
+            self.control.post(&format!("projects/{id}/delete"), json!({})).await?;
+        }
+        Ok(())
+    }
+
     async fn clock(&self) -> Result {
         let advance = async |user: &str, ms: u64| {
             let now = self
@@ -200,16 +235,11 @@ impl<'a> ControlProbe<'a> {
     }
 
     async fn refusals(&self) -> Result {
-        let mut cases = vec![
-            ("a wrong token", false, "users", json!({}), 401),
-            (
-                "an unknown `user_id`",
-                true,
-                "credentials",
-                json!({"service": self.service, "kind": "user", "user_id": UNKNOWN_ID}),
-                404,
-            ),
-        ];
+        let mut cases = vec![("a wrong token", false, "users", json!({}), 401)];
+        if !self.service.is_empty() {
+            let request = json!({"service": self.service, "kind": "user", "user_id": UNKNOWN_ID});
+            cases.push(("an unknown `user_id`", true, "credentials", request, 404));
+        }
         if !self.app.is_empty() {
             cases.push(("a request with no `owner_id`", true, "apps", json!({}), 400));
             cases.push(("an unknown `owner_id`", true, "apps", json!({"owner_id": UNKNOWN_ID}), 404));
@@ -224,7 +254,7 @@ impl<'a> ControlProbe<'a> {
                 self.control.exchange(Method::POST, path, Some(body), with_token).await.map_err(Stop::Harness)?;
             require(
                 answer.status == status,
-                &format!("POST /v1/{path} answers {status} to {case}, not {}", answer.status),
+                &format!("POST /v1/{path} answered {} to {case}, and has to answer {status}", answer.status),
             )?;
         }
         Ok(())

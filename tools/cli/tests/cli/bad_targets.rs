@@ -77,6 +77,14 @@ async fn a_broken_adapter_is_never_a_failure_of_the_service() {
 }
 
 #[tokio::test]
+async fn the_doctor_tells_the_status_that_came_from_the_one_that_is_required() {
+    let proxy = Proxy::tampering(|_, answer| answer.status = if answer.status == 400 { 404 } else { answer.status });
+    let proxy = proxy.await;
+    let finding = "POST /v1/apps answered 404 to a request with no `owner_id`, and has to answer 400";
+    run(&["doctor", "--target", &proxy.target]).await.expect(2, &[finding]);
+}
+
+#[tokio::test]
 async fn a_sound_adapter_passes_the_doctor_and_a_wrong_token_does_not() {
     let proxy = Proxy::tampering(|_, _| {}).await;
     run(&["doctor", "--target", &proxy.target]).await.expect(0, &["ok      capability clock", "ok      refusals"]);
