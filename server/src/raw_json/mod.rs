@@ -34,6 +34,10 @@ impl RawJson {
         &self.0
     }
 
+    pub fn is_null(&self) -> bool {
+        self.0 == "null"
+    }
+
     pub fn into_string(self) -> String {
         self.0.into_owned()
     }

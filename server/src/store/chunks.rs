@@ -12,7 +12,7 @@ use crate::error::{Error, Result};
 /// Escaping at most doubles the size of JSON text.
 const TEXT_CHUNK_BYTES: usize = 180_000;
 /// In base64 this is 342 KB.
-const BINARY_CHUNK_BYTES: usize = 256 << 10;
+pub const BINARY_CHUNK_BYTES: usize = 256 << 10;
 const READS_AT_ONCE: usize = 4;
 
 /// A value that can be stored in chunks. A chunk's document is a JSON string.

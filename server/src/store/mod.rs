@@ -10,16 +10,19 @@ mod item;
 mod read;
 mod read_set;
 mod setup;
+mod shards;
 mod write;
 
 use aws_sdk_dynamodb::Client;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+pub use self::chunks::BINARY_CHUNK_BYTES;
 pub use self::embedded::embedded_client;
 pub use self::item::{INDEXES, IndexEntry, Item, Key, Stored};
 pub use self::read::{Batch, Query};
 pub use self::read_set::ReadSet;
+pub use self::shards::{Counter, Guard};
 pub use self::write::{Expect, MAX_WRITES, Write};
 use crate::error::{Error, MAX_ATTEMPTS, Result, retry};
 

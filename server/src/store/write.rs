@@ -9,6 +9,7 @@ use aws_sdk_dynamodb::types::{AttributeValue, ConditionCheck, Delete, Put, Trans
 use serde::Serialize;
 
 use super::item::{Attributes, COUNT, DOCUMENT, PARTITION, REVISION, index_names};
+use super::shards::next_shard;
 use super::{IndexEntry, Key, Query, Store, Stored, failed};
 use crate::error::{Error, MAX_ATTEMPTS, Result, back_off, require};
 use crate::keys::random_id;
@@ -31,6 +32,8 @@ pub struct Write {
     pub(super) key: Key,
     action: Action,
     pub(super) expect: Expect,
+    /// The key is that of the first shard, and the commit chooses which one to use.
+    is_on_any_shard: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -49,6 +52,7 @@ pub enum Expect {
     Revision(String),
     /// A missing counter is 0.
     CountAtMost(i64),
+    CountIs(i64),
     /// For a positive count.
     CountAtLeast(i64),
 }
@@ -64,19 +68,27 @@ impl Write {
     pub fn put(key: Key, value: &impl Serialize) -> Result<Self> {
         let document = raw_json::to_string(value).map_err(|error| Error::internal("encoding a document", error))?;
         require(document.len() <= MAX_DOCUMENT_BYTES, too_large)?;
-        Ok(Self { key, action: Action::Put { document, entries: Vec::new() }, expect: Expect::Anything })
+        Ok(Self::new(key, Action::Put { document, entries: Vec::new() }))
     }
 
     pub fn delete(key: Key) -> Self {
-        Self { key, action: Action::Delete, expect: Expect::Anything }
+        Self::new(key, Action::Delete)
     }
 
     pub fn add(key: Key, amount: i64) -> Self {
-        Self { key, action: Action::Add(amount), expect: Expect::Anything }
+        Self::new(key, Action::Add(amount))
     }
 
     pub fn check(key: Key, expect: Expect) -> Self {
-        Self { key, action: Action::Check, expect }
+        Self::new(key, Action::Check).only_if(expect)
+    }
+
+    fn new(key: Key, action: Action) -> Self {
+        Self { key, action, expect: Expect::Anything, is_on_any_shard: false }
+    }
+
+    pub(super) fn on_any_shard(self) -> Self {
+        Self { is_on_any_shard: true, ..self }
     }
 
     /// For a put that holds more of a caller's data than before.
@@ -106,10 +118,11 @@ impl Write {
         self
     }
 
-    fn into_request(self, table: &str) -> std::result::Result<TransactWriteItem, BuildError> {
+    fn into_request(self, table: &str, shard: usize) -> std::result::Result<TransactWriteItem, BuildError> {
         let number = |value: i64| AttributeValue::N(value.to_string());
         let mut values = Attributes::new();
         let mut bind = |name: &str, value| drop(values.insert(name.into(), value));
+        let or_missing = |holds| if holds { format!("attribute_not_exists({COUNT}) OR ") } else { String::new() };
         let condition = match self.expect {
             Expect::Anything => None,
             Expect::Absent => Some(format!("attribute_not_exists({PARTITION})")),
@@ -120,7 +133,11 @@ impl Write {
             }
             Expect::CountAtMost(most) => {
                 bind(":most", number(most));
-                Some(format!("attribute_not_exists({COUNT}) OR {COUNT} <= :most"))
+                Some(format!("{}{COUNT} <= :most", or_missing(most >= 0)))
+            }
+            Expect::CountIs(count) => {
+                bind(":count", number(count));
+                Some(format!("{}{COUNT} = :count", or_missing(count == 0)))
             }
             Expect::CountAtLeast(least) => {
                 bind(":least", number(least));
@@ -130,7 +147,8 @@ impl Write {
         if let Action::Add(amount) = self.action {
             bind(":amount", number(amount));
         }
-        let (key, values) = (self.key.attributes(), Some(values).filter(|values| !values.is_empty()));
+        let key = if self.is_on_any_shard { self.key.shard(shard) } else { self.key };
+        let (key, values) = (key.attributes(), Some(values).filter(|values| !values.is_empty()));
         macro_rules! finish {
             ($builder:expr) => {
                 $builder
@@ -176,12 +194,13 @@ impl Store {
     ///
     /// Even one write goes as a transaction: its request token makes the SDK's own retries safe.
     pub async fn commit(&self, writes: Vec<Write>) -> Result {
-        let requests = writes.into_iter().map(|write| write.into_request(&self.table));
-        let requests: Vec<_> =
-            requests.collect::<std::result::Result<_, _>>().map_err(|error| failed("TransactWriteItems", error))?;
         let mut attempt = 1;
         loop {
-            let request = self.client.transact_write_items().set_transact_items(Some(requests.clone()));
+            let shard = next_shard();
+            let items = writes.iter().map(|write| write.clone().into_request(&self.table, shard));
+            let items =
+                items.collect::<std::result::Result<_, _>>().map_err(|error| failed("TransactWriteItems", error))?;
+            let request = self.client.transact_write_items().set_transact_items(Some(items));
             let Err(error) = request.send().await else { return Ok(()) };
             let reasons = error.as_service_error().map(cancellation_reasons).unwrap_or_default();
             if reasons.contains(&"ConditionalCheckFailed") {
