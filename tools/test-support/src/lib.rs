@@ -6,12 +6,14 @@ mod caller;
 pub mod dynamodb;
 mod http;
 pub mod process;
+mod project;
 mod rig;
 mod site;
 mod wait;
 
 pub use caller::Caller;
 pub use http::{Answer, client, client_builder, listen, send, text};
+pub use project::Project;
 pub use rig::{Db, Rig, on_disk};
 pub use site::{Site, SiteCaller};
 pub use wait::until;

@@ -74,6 +74,7 @@ impl SiteCaller {
 
     pub async fn refusal(&self, call: &str, body: impl ToString) -> String {
         let answer = self.send(call, body).await;
-        format!("{} {}", answer.status, answer.json["code"].as_str().unwrap_or_default())
+        let code = answer.json["code"].as_str().or(answer.json["error"]["code"].as_str());
+        format!("{} {}", answer.status, code.unwrap_or_default())
     }
 }
