@@ -31,7 +31,7 @@ pub use model::{
     BasePath, ErrorRow, Example, Field, Location, Position, Response, Route, SideRoute, Spec, Stated, slug,
 };
 pub use overlay::{Overlay, RequestBody};
-pub use profile::{Form, Lag, Paging, Profile, Resource, RouteLag, RouteSet, UnlistedStatuses, Unobservable};
+pub use profile::{Choices, Form, Lag, Paging, Profile, Resource, RouteLag, RouteSet, UnlistedStatuses, Unobservable};
 pub use recipe::{Recipe, Setting};
 pub use rules::Rules;
 pub use schema::{FormatError, overlay_schema, spec_schema};

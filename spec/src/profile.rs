@@ -38,6 +38,8 @@ pub struct Profile {
     /// Makes each shared error an obligation of the routes that it applies to, by code. A code that is not named here
     /// applies to the routes whose tables list it, or to all if none does.
     pub shared_errors: Option<BTreeMap<String, RouteSet>>,
+    /// The statuses and codes that the README states, and another implementation need not give.
+    pub choices: Choices,
     /// By route. For other routes, it is inferred from their parameters and answers.
     pub paging: BTreeMap<String, Paging>,
     /// By route.
@@ -83,6 +85,19 @@ pub struct RouteSet {
     except: Vec<String>,
 }
 
+/// What a README gives only as one implementation's choice. Each error goes by its code, with the routes on which this
+/// is so.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Choices {
+    /// The routes on which any success will do.
+    pub success_statuses: Option<RouteSet>,
+    /// The errors for which any 4xx status will do.
+    pub error_statuses: BTreeMap<String, RouteSet>,
+    /// The errors for which any code will do.
+    pub error_codes: BTreeMap<String, RouteSet>,
+}
+
 /// How a list comes in pages. Keys of the answer may be nested, as in `meta.next`.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -93,6 +108,8 @@ pub struct Paging {
     pub id: Option<String>,
     /// The key that leads to the next page. It holds a cursor, a link, or an object of request fields.
     pub next: Option<String>,
+    /// The key that is false on the last page, whatever `next` holds there.
+    pub more: Option<String>,
     /// The request field that takes the cursor.
     pub cursor: Option<String>,
     /// The request field that takes a page's number.
@@ -137,7 +154,9 @@ impl Profile {
     /// The name of each route that the profile mentions.
     pub fn route_names(&self) -> impl Iterator<Item = &String> {
         let shared = self.shared_errors.iter().flat_map(BTreeMap::values);
-        let sets = self.uniform_404.iter().chain(&self.redirects).chain(shared);
+        let Choices { success_statuses, error_statuses, error_codes } = &self.choices;
+        let chosen = success_statuses.iter().chain(error_statuses.values()).chain(error_codes.values());
+        let sets = self.uniform_404.iter().chain(&self.redirects).chain(shared).chain(chosen);
         let in_sets = sets.flat_map(|set| set.only.iter().flatten().chain(&set.except));
         in_sets.chain(self.paging.keys()).chain(self.lag.keys())
     }
@@ -145,7 +164,9 @@ impl Profile {
     /// The same profile with each of [`Self::route_names`] replaced.
     pub fn with_route_names(mut self, rename: impl Fn(&str) -> String) -> Self {
         let shared = self.shared_errors.iter_mut().flat_map(BTreeMap::values_mut);
-        for set in self.uniform_404.iter_mut().chain(&mut self.redirects).chain(shared) {
+        let Choices { success_statuses, error_statuses, error_codes } = &mut self.choices;
+        let chosen = success_statuses.iter_mut().chain(error_statuses.values_mut()).chain(error_codes.values_mut());
+        for set in self.uniform_404.iter_mut().chain(&mut self.redirects).chain(shared).chain(chosen) {
             set.only.iter_mut().flatten().chain(&mut set.except).for_each(|name| *name = rename(name));
         }
         self.paging = self.paging.into_iter().map(|(name, paging)| (rename(&name), paging)).collect();

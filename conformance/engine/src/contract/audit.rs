@@ -115,6 +115,21 @@ impl ServiceUnderTest {
         answer.status == row.status && row.code.as_deref().is_none_or(|code| !shows_code || self.has_code(answer, code))
     }
 
+    /// Whether an answer will do for a row, given the parts of it that the profile calls choices.
+    pub(super) fn stands_for_row(&self, route: &Route, exchange: &Exchange, row: &ErrorRow) -> bool {
+        let answered = Some(exchange.answer.status).filter(|status| (400..500).contains(status));
+        let mut required = row.clone();
+        required.status = self.required_status(route, row).or(answered).unwrap_or(row.status);
+        required.code = self.required_code(route, row).map(str::to_owned);
+        self.is_row(exchange, &required)
+    }
+
+    /// What [`Self::stands_for_row`] takes, such as `409 exists` or `4xx`.
+    pub(super) fn describe_required(&self, route: &Route, row: &ErrorRow) -> String {
+        let status = self.required_status(route, row).map_or("4xx".into(), |status| status.to_string());
+        format!("{status} {}", self.required_code(route, row).unwrap_or_default()).trim_end().to_owned()
+    }
+
     pub fn row_of<'a>(&'a self, route: &'a Route, exchange: &Exchange) -> Option<&'a ErrorRow> {
         self.errors(route).find(|row| self.is_row(exchange, row))
     }
@@ -144,7 +159,7 @@ impl ServiceUnderTest {
             let code = self.code_of(answer).unwrap_or_default();
             Fault { is_about_the_status: true, ..Fault::new(&format!("status {} {code}", answer.status), expected) }
         };
-        if self.lists_every_status() {
+        if self.lists_every_status() && !self.errors(route).any(|row| self.stands_for_row(route, exchange, row)) {
             let rows: Vec<_> = self.rows(route, answer.status, None).iter().map(|row| describe(row)).collect();
             let listed = if rows.is_empty() {
                 "a status that the manual lists for this route".into()
@@ -168,7 +183,8 @@ impl ServiceUnderTest {
             500.. => Some(fault("no server error".into())),
             _ => {
                 let code = self.code_of(answer)?;
-                self.errors(route).find(|row| row.code.as_ref() == Some(&code)).map(|row| fault(describe(row)))
+                let row = self.errors(route).find(|row| self.required_code(route, row) == Some(&code))?;
+                (!self.stands_for_row(route, exchange, row)).then(|| fault(self.describe_required(route, row)))
             }
         }
     }

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 
 use bythebook_spec::{Form, Route};
 
-use super::{ObligationId, Result, ServiceUnderTest, Stop, describe};
+use super::{ObligationId, Result, ServiceUnderTest, Stop};
 use crate::wire::Exchange;
 use crate::wire::http::NOT_MODIFIED;
 
@@ -141,7 +141,7 @@ impl Choice {
     ) -> std::result::Result<Accepted, Wanted> {
         let status = *self.statuses.start();
         let rows = if self.is_class() { Vec::new() } else { service.rows(route, status, self.code.as_deref()) };
-        if let Some(row) = rows.iter().find(|row| service.is_row(exchange, row)) {
+        if let Some(row) = rows.iter().find(|row| service.stands_for_row(route, exchange, row)) {
             let shows_row = exchange.form == Form::Json || row.code.is_none();
             return Ok(Accepted { obligation: shows_row.then(|| service.error_id(route, row)) });
         }
@@ -156,7 +156,10 @@ impl Choice {
             let own_row = route.errors.iter().find(|row| row.status == status && !self.is_class());
             return Err(vec![(self.to_string(), own_row.map(|row| service.error_id(route, row)))]);
         }
-        Err(rows.iter().map(|row| (describe(row), Some(service.error_id(route, row)))).collect())
+        Err(rows
+            .iter()
+            .map(|row| (service.describe_required(route, row), Some(service.error_id(route, row))))
+            .collect())
     }
 }
 

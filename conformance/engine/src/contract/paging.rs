@@ -211,7 +211,8 @@ impl Pager {
             names.iter().find_map(|name| keys(body).find(|(_, key, _)| key == name)).map(|(_, _, value)| value)
         };
         let count = self.items(body).map_or(0, <[Value]>::len);
-        if !self.is_stated && usual(&MORE) == Some(&Value::Bool(false)) {
+        let more = if self.is_stated { fields.more.as_ref().and_then(|key| at(body, key)) } else { usual(&MORE) };
+        if more == Some(&Value::Bool(false)) {
             return NextPage::End;
         }
         let last_page = Self::number(body, &["totalpages", "pages", "pagecount", "lastpage"]).map(|(_, last)| last);

@@ -1,8 +1,8 @@
 //! One service under test: its contract, and how the scenarios' words map onto that contract.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
-use bythebook_spec::{Contract, ErrorRow, Lag, Overlay, Profile, Route, Spec, UnlistedStatuses};
+use bythebook_spec::{Contract, ErrorRow, Lag, Overlay, Profile, Route, RouteSet, Spec, UnlistedStatuses};
 use percent_encoding::percent_decode_str;
 use serde_json::Value;
 
@@ -150,7 +150,24 @@ impl ServiceUnderTest {
 
     /// `None` where any success will do.
     pub fn success_status(&self, route: &Route) -> Option<u16> {
-        route.response.status.or(self.lists_every_status().then_some(200))
+        let chosen = self.profile.choices.success_statuses.as_ref();
+        let is_a_choice = chosen.is_some_and(|routes| routes.contains(self.route_name(route)));
+        route.response.status.or(self.lists_every_status().then_some(200)).filter(|_| !is_a_choice)
+    }
+
+    /// The status that an error has to have. `None` where any client error will do.
+    pub fn required_status(&self, route: &Route, row: &ErrorRow) -> Option<u16> {
+        Some(row.status).filter(|_| !self.is_among(&self.profile.choices.error_statuses, route, row))
+    }
+
+    /// The code that an error has to have. `None` where any will do.
+    pub fn required_code<'a>(&self, route: &Route, row: &'a ErrorRow) -> Option<&'a str> {
+        row.code.as_deref().filter(|_| !self.is_among(&self.profile.choices.error_codes, route, row))
+    }
+
+    fn is_among(&self, errors: &BTreeMap<String, RouteSet>, route: &Route, row: &ErrorRow) -> bool {
+        let routes = row.code.as_ref().and_then(|code| errors.get(code));
+        routes.is_some_and(|routes| routes.contains(self.route_name(route)))
     }
 
     pub fn is_documented_success(&self, route: &Route, status: u16) -> bool {

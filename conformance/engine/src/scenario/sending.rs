@@ -27,7 +27,11 @@ const BULK_WIDTH: usize = 8;
 
 impl<S: Service> ScenarioContext<S> {
     pub async fn send(&mut self, call: Call) -> Result<Rc<Exchange>> {
-        Ok(self.send_all(vec![call], 1).await?.remove(0))
+        let first = self.send_all(vec![call], 1).await?.remove(0);
+        match self.state.second_call(&first) {
+            Some(second) => Ok(self.send_all(vec![second], 1).await?.remove(0)),
+            None => Ok(first),
+        }
     }
 
     /// Sends a call that sets the scenario up, and so has to succeed.

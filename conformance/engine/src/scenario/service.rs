@@ -98,6 +98,11 @@ pub trait State: Default {
         None
     }
 
+    /// The call that completes one which the service has only asked to confirm. Its answer then stands for both.
+    fn second_call(&self, _exchange: &Exchange) -> Option<Call> {
+        None
+    }
+
     /// How the items of a whole walk break the manual's order.
     fn disorder(&self, _service: &ServiceUnderTest, _call: &Call, _items: &[Value]) -> Option<Disorder> {
         None

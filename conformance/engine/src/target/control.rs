@@ -87,19 +87,24 @@ impl Control {
 
     /// The same for any call that answers with `headers`.
     pub async fn credential_from(&self, path: &str, request: Value, caller: &str) -> Result<Credential> {
-        let headers = self.read(path, Some(request.clone()), "headers", Value::is_object).await?;
+        self.credential_in(&self.post(path, request.clone()).await?, path, &request, caller)
+    }
+
+    /// The credential in an answer that has already come.
+    pub fn credential_in(&self, answer: &Value, path: &str, request: &Value, caller: &str) -> Result<Credential> {
+        let headers = answer["headers"].as_object().ok_or_else(|| lacking(path, "headers"))?;
         let (url, token) = (quoted(&format!("{}/v1/{path}", self.url)), &self.token_variable);
         let mint = format!(
             "curl -s {url} -H \"Authorization: Bearer ${token}\" -H 'Content-Type: application/json' -d {}",
             quoted(&request.to_string())
         );
         let mut credential = Credential::default();
-        for (name, value) in headers.as_object().into_iter().flatten() {
+        for (name, value) in headers {
             let variable = Credential::variable_name(caller, name);
             credential
                 .preamble
                 .push(format!("{variable}=$({mint} | jq -r {})", quoted(&format!(".headers[\"{name}\"]"))));
-            let is_a_name = json::parts(&request).contains(&value) || self.names.borrow().contains(json::text(value));
+            let is_a_name = json::parts(request).contains(&value) || self.names.borrow().contains(json::text(value));
             let add = if is_a_name { Credential::add_readable } else { Credential::add };
             value
                 .as_str()

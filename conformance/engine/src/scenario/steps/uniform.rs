@@ -25,7 +25,16 @@ async fn equals_unknown<S: Service>(world: &mut ScenarioContext<S>, noun: String
         return Err(Stop::script(format!("the path of the last call names no {noun}")));
     }
     let unknown = world.send(exchange.call.clone().at(&params)).await?;
-    require_equal(world, &exchange, &unknown).await
+    require_equal(world, &exchange, &unknown).await?;
+    let service = Rc::clone(&world.service);
+    // With more forms than one, the promise needs a comparison in each.
+    let shows_the_promise =
+        service.profile.forms.len() <= 1 && Expected::status(404).judge(&service, &exchange).is_ok();
+    if let Some(route) = service.route_of(&exchange).filter(|_| shows_the_promise) {
+        world.evidence.consult(service.uniform_id(route));
+        world.evidence.asserted();
+    }
+    Ok(())
 }
 
 async fn compare_in_each_form<S: Service>(world: &mut ScenarioContext<S>, refused: Rc<Exchange>) -> Result {
