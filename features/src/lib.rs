@@ -2,10 +2,11 @@
 
 use include_dir::{Dir, include_dir};
 
-static FOLDERS: [(&str, Dir<'_>); 3] = [
+static FOLDERS: [(&str, Dir<'_>); 4] = [
     ("simple-db", include_dir!("$CARGO_MANIFEST_DIR/simple-db")),
     ("simple-env", include_dir!("$CARGO_MANIFEST_DIR/simple-env")),
     ("simple-host", include_dir!("$CARGO_MANIFEST_DIR/simple-host")),
+    ("sch3ma", include_dir!("$CARGO_MANIFEST_DIR/sch3ma")),
 ];
 
 /// The name and text of each feature file of a service.

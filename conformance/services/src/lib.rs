@@ -2,6 +2,7 @@
 
 mod pilely;
 mod platform;
+mod sch3ma;
 mod simple_host;
 
 use bythebook_engine::scenario::suite;
@@ -9,11 +10,22 @@ use bythebook_engine::target::Permissions;
 use bythebook_engine::{BuiltIn, Error, Target, pattern, with_session};
 
 use self::pilely::{SimpleDb, SimpleEnv};
-use self::platform::Controlled;
+use self::platform::{Controlled, Needs};
+use self::sch3ma::Sch3ma;
 use self::simple_host::SimpleHost;
 
-/// The only list of built-in services.
-pub static BUILT_INS: [BuiltIn; 3] = [built_in::<SimpleDb>(), built_in::<SimpleEnv>(), built_in::<SimpleHost>()];
+macro_rules! built_ins {
+    ($($service:ty),*) => {
+        pub static BUILT_INS: [BuiltIn; [$(<$service>::NAME),*].len()] = [$(built_in::<$service>()),*];
+
+        fn needs_of_built_ins() -> Vec<Needs<'static>> {
+            vec![$(Needs::of::<$service>()),*]
+        }
+    };
+}
+
+// The only list of built-in services.
+built_ins!(SimpleDb, SimpleEnv, SimpleHost, Sch3ma);
 
 const fn built_in<S: Controlled + Default>() -> BuiltIn {
     BuiltIn {
@@ -30,9 +42,12 @@ pub async fn doctor(target: &Target, interrupt: impl Future<Output = ()>) -> Res
         if session.target.control.is_none() {
             return Err(Error::Input("the target file has no [control] to examine".into()));
         }
-        let has_apps =
-            |name: &str| BUILT_INS.iter().any(|known| known.name == name && known.capabilities.contains(&"backend"));
-        let services: Vec<_> = session.target.services.keys().map(|name| (name.as_str(), has_apps(name))).collect();
+        let known = needs_of_built_ins();
+        let needs = session.target.services.keys().map(|service| {
+            let built_in = known.iter().find(|known| known.service == service).copied();
+            built_in.unwrap_or(Needs { service, apps: false, credentials: true })
+        });
+        let services: Vec<_> = needs.collect();
         Ok(platform::examine(&session.control, &services, true).await)
     };
     Ok(with_session(target, Permissions::default(), interrupt, examine).await?.0)

@@ -9,7 +9,7 @@ use bythebook_engine::wire::{Call, Caller, Credential, PathParams};
 use serde_json::{Value, json};
 
 use super::identity::{OTHER_APP, OWNER, STRANGERS_APP, THE_APP, app_named, by_owner, is_person, with_own_token};
-use super::{Accounts, Controlled, ReadyMade, accounts, doctor};
+use super::{Accounts, Controlled, Needs, ReadyMade, accounts, doctor};
 
 /// A person with no part in any scenario.
 const BYSTANDER: &str = "person0";
@@ -48,6 +48,9 @@ impl<S: Controlled> Fixtures<S> for Accounts {
     }
 
     async fn variable(world: &mut ScenarioContext<S>, name: &str) -> Result<Option<Value>> {
+        if let Some(own) = S::variable(world, name).await? {
+            return Ok(Some(own));
+        }
         Ok(Some(match name {
             "now" => accounts::now_ms(world).await?.into(),
             "stored_bytes" | "usage" => read_account(world, "storage", "usage", "stored_bytes", Value::is_u64).await?,
@@ -78,8 +81,7 @@ impl<S: Controlled> Fixtures<S> for Accounts {
                 S::NAME
             )));
         }
-        let findings =
-            doctor::examine(&world.session.control, &[(S::NAME, S::CAPABILITIES.contains(&"backend"))], false).await;
+        let findings = doctor::examine(&world.session.control, &[Needs::of::<S>()], false).await;
         match findings.into_iter().find_map(|(probe, fault)| Some((probe, fault?))) {
             Some((probe, fault)) => Err(Stop::harness(format!("the control API is at fault ({probe}): {fault}"))),
             None => Ok(()),

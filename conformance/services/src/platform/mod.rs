@@ -13,9 +13,10 @@ use std::rc::Rc;
 use bythebook_engine::contract::Result;
 use bythebook_engine::scenario::{ScenarioContext, Service};
 use bythebook_engine::wire::{Call, Caller, Credential};
+use serde_json::Value;
 
 pub use self::accounts::Accounts;
-pub use self::doctor::{Findings, examine};
+pub use self::doctor::{Findings, Needs, examine};
 use self::identity::Identity;
 pub use self::ready_made::ReadyMade;
 
@@ -24,6 +25,8 @@ pub trait Controlled: Service<Fixtures = Accounts> {
     const NAME: &str;
     /// What its scenarios may ask of a control API.
     const CAPABILITIES: &[&str];
+    /// Whether its callers get their headers from the control API's `credentials`.
+    const USES_CREDENTIALS: bool = true;
     /// Whether a bare name such as `alice` calls through the app, rather than with that person's own token.
     const PEOPLE_CALL_THROUGH_THE_APP: bool = false;
     /// The path parameter that holds an app's id.
@@ -39,6 +42,11 @@ pub trait Controlled: Service<Fixtures = Accounts> {
 
     async fn authenticate(world: &mut ScenarioContext<Self>, call: &mut Call) -> Result<Rc<Credential>> {
         accounts::credential(world, &call.caller).await
+    }
+
+    /// Its own names in expressions, which come before the platform's.
+    async fn variable(_world: &mut ScenarioContext<Self>, _name: &str) -> Result<Option<Value>> {
+        Ok(None)
     }
 
     /// The calls that delete all that a scenario has stored.
