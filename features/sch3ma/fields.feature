@@ -12,7 +12,7 @@ Feature: The types, options and sizes of fields
 
     Examples:
       | what               | type    | value                                      |
-      | text               | text    | "Grüße, \"世界\" 🎉"                       |
+      | text               | text    | "Grüße, \\"世界\\" 🎉"                     |
       | a fraction         | number  | -12.625                                    |
       | zero               | number  | 0                                          |
       | the widest integer | integer | 9007199254740991                           |
@@ -81,10 +81,10 @@ Feature: The types, options and sizes of fields
     And the error's fields[].constraint contains "maxLength"
 
     Examples:
-      | what             | fits           |
-      | two bytes each   | éééé           |
-      | two units each   | 🎉🎉🎉🎉       |
-      | combining accent | e\u0301e\u0301 |
+      | what             | fits             |
+      | two bytes each   | éééé             |
+      | two units each   | 🎉🎉🎉🎉         |
+      | combining accent | e\\u0301e\\u0301 |
 
   @id:longest-text @covers:limit:long_text
   Scenario: A text field can be very long

@@ -2,13 +2,15 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use bythebook_engine::contract::Fault;
+use bythebook_engine::contract::{Aspect, Fault, ObligationId, Promise};
 use bythebook_engine::scenario::State;
 use bythebook_engine::wire::{Call, Exchange};
 use serde_json::Value;
 
+use super::Sch3ma;
 use super::answers::confirm_token;
 use super::callers::{Issued, SECRET_KEY};
+use crate::platform::Controlled;
 
 pub const CONFIRM: &str = "_confirm";
 
@@ -27,16 +29,19 @@ impl State for Project {
     /// Checks the two promises that the manual makes of all failures, whatever their status and code.
     fn mismatch(&self, exchange: &Exchange) -> Option<Fault> {
         let (status, error) = (exchange.answer.status, &exchange.answer.value()["error"]);
-        if status < 400 || exchange.signature.is_none() {
-            return None;
-        }
+        let (method, path) = exchange.signature.as_deref().filter(|_| status >= 400)?.split_once(' ')?;
         if !error["code"].is_string() || !error["message"].is_string() || !exchange.answer.value()["data"].is_null() {
             return Some(Fault::worded("an `error` with a `code` and a `message`, and no `data`".into()));
         }
         // Reading a session, a link or an archive's URL presents a credential, and is no read of data.
-        let reads_data = exchange.method == "GET"
+        let reads_data = method == "GET"
             && !matches!(exchange.call.route.as_str(), "session/get" | "auth/verify" | "export/archive");
-        (reads_data && status == 401).then(|| Fault::new("unauthenticated read", "no 401 to a read".into()))
+        (reads_data && status == 401).then(|| {
+            let aspect = Aspect::Error(404, Some("not_found".into()));
+            let promise = Promise::Route { method: method.into(), path: path.into(), aspect };
+            let obligation = Some(ObligationId { service: Sch3ma::NAME.into(), promise });
+            Fault { obligation, ..Fault::new("unauthenticated read", "no 401 to a read".into()) }
+        })
     }
 
     /// The manual names only three of the four operations that take two calls, so any write may ask for a second.
