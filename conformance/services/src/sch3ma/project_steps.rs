@@ -21,17 +21,13 @@ pub fn register(steps: &mut Steps<Sch3ma>) {
         .given("another project of the same account", async |world: &mut World| another_project(world).await.map(drop));
     steps.given_or_when("(a second secret key|the publishable key) is revoked", is_revoked);
     steps.given(r"exports are jobs above (\d+) records", exports_are_jobs_above);
-    steps.given_or_when(r"the account may hold (\d+|any number of) records", account_may_hold);
+    steps.given_or_when(r"the account may hold (\d+) records", account_may_hold);
     steps.when("the change is confirmed", is_confirmed);
 }
 
 async fn a_project(world: &mut World, without_origins: String) -> Result {
     let id = new_project(world).await?;
-    world.variables.values.extend([
-        ("site".into(), SITE.into()),
-        ("new_address".into(), email(&id, "new").into()),
-        (PROJECT.into(), id.clone().into()),
-    ]);
+    world.variables.values.extend([("site".into(), SITE.into()), ("new_address".into(), email(&id, "new").into())]);
     world.variables.params.insert(PROJECT.into(), id);
     if without_origins.is_empty() {
         world.must(by_secret_key("origins/set").with(&json!({"origins": [SITE]}))).await?;
@@ -53,8 +49,8 @@ async fn exports_are_jobs_above(world: &mut World, records: u64) -> Result {
     set_up_project(world, "project_export", json!({"export_job_records": records})).await
 }
 
-async fn account_may_hold(world: &mut World, records: String) -> Result {
-    set_up_project(world, "project_usage", json!({"allowance_records": records.parse::<u64>().ok()})).await
+async fn account_may_hold(world: &mut World, records: u64) -> Result {
+    set_up_project(world, "project_usage", json!({"allowance_records": records})).await
 }
 
 /// Sends the second call of the latest change that was reported.

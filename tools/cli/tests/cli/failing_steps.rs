@@ -10,6 +10,7 @@ const SHARED: &str = include_str!("failing_steps/shared.txt");
 const SIMPLE_DB: &str = include_str!("failing_steps/simple-db.txt");
 const SIMPLE_ENV: &str = include_str!("failing_steps/simple-env.txt");
 const SIMPLE_HOST: &str = include_str!("failing_steps/simple-host.txt");
+const SCH3MA: &str = include_str!("failing_steps/sch3ma.txt");
 
 fn scenarios(cases: &str) -> String {
     let scenario = |(index, steps)| format!("@id:case-{index}\nScenario: Case\n{steps}\n");
@@ -90,4 +91,9 @@ async fn the_steps_of_simple_env() {
 #[tokio::test]
 async fn the_steps_of_simple_host() {
     assert_built_in_cases_fail("simple-host", SIMPLE_HOST).await;
+}
+
+#[tokio::test]
+async fn the_steps_of_sch3ma() {
+    assert_built_in_cases_fail("sch3ma", SCH3MA).await;
 }

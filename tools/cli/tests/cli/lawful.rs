@@ -38,6 +38,9 @@ impl Freedoms {
             });
             return Answer { status: 200, headers: Default::default(), body: "{}".into() };
         }
+        if call.path.starts_with("/prj_") {
+            return crate::lawful_sch3ma::answer(call).await;
+        }
         if call.headers["host"].to_str().unwrap().ends_with(".localhost") {
             return self.simple_host(call).await;
         }

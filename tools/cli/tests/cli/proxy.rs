@@ -56,6 +56,22 @@ impl Call {
         serde_json::from_slice(&self.body).unwrap_or_default()
     }
 
+    pub fn query(&self, name: &str) -> Option<String> {
+        self.url().query_pairs().find(|(key, _)| key == name).map(|(_, value)| value.into_owned())
+    }
+
+    /// The same call with a query parameter set, or with `None` taken away.
+    pub fn with_query(&self, name: &str, value: Option<&str>) -> Self {
+        let (before, mut url) = (self.url(), self.url());
+        let others = before.query_pairs().filter(|(key, _)| key != name);
+        url.query_pairs_mut().clear().extend_pairs(others).extend_pairs(value.map(|value| (name, value)));
+        Self { path: format!("{}?{}", url.path(), url.query().unwrap_or_default()), ..self.clone() }
+    }
+
+    fn url(&self) -> reqwest::Url {
+        format!("{}{}", self.upstream, self.path).parse().unwrap()
+    }
+
     pub fn with(&self, body: &Value) -> Self {
         Self { body: body.to_string().into(), ..self.clone() }
     }
@@ -91,6 +107,7 @@ pub async fn relay(
         let (method, path, headers) = (parts.method, parts.uri.to_string(), parts.headers);
         let mut answer = handle(Call { method, path, headers, body, upstream, client }).await;
         answer.headers.remove("content-length");
+        answer.headers.remove("transfer-encoding");
         (StatusCode::from_u16(answer.status).unwrap(), answer.headers, answer.body)
     };
     listen(Router::new().fallback(answer)).await

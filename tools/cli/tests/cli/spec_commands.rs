@@ -14,7 +14,7 @@ async fn the_committed_files_are_fresh_and_the_manuals_free_of_faults() {
     for builtin in Builtin::ALL {
         run(&["spec", "lint", &format!("spec/{}/README.md", builtin.name())]).await.expect(0, &[]);
     }
-    // Simple Host's manual leaves most answers open.
+    // The manuals of Simple Host and sch3ma leave most answers open.
     for name in ["simple-db", "simple-env"] {
         let contract = Builtin::named(name).unwrap().contract();
         assert!(contract.spec().routes.iter().all(|route| contract.has_schema(route)));
@@ -36,6 +36,7 @@ fn the_specs_hold_the_whole_contracts() {
     assert_eq!(counts("simple-db"), [16, 82, 14, 19, 11]);
     assert_eq!(counts("simple-env"), [10, 33, 8, 4, 0]);
     assert_eq!(counts("simple-host"), [40, 141, 28, 21, 7]);
+    assert_eq!(counts("sch3ma"), [33, 77, 23, 14, 8]);
 }
 
 #[tokio::test]

@@ -6,13 +6,17 @@ use crate::command::run;
 async fn the_reference_server_meets_every_obligation_but_a_short_list() {
     let outcome = run(&["check", "--strict", "--verbose"])
         .await
-        .expect(0, &["verdict: conforms, with 7 obligations left to --slow\n", " 0 failed, 0 skipped\n"]);
+        .expect(0, &["verdict: conforms, with 9 obligations left to --slow\n", " 0 failed, 0 skipped\n"]);
     assert!(!outcome.stderr.contains("warning") && !outcome.stderr.contains("ERROR"), "{}", outcome.stderr);
     assert!(!outcome.stdout.contains("cleaning up"), "{}", outcome.stdout);
     let slow = ["file-per-file-field", "upload-link-upload-url", "download-link-url"]
         .map(|id| format!("simple-db:limit:{id}"));
     let caps = ["live-entries", "people-with-a-record", "live-board-items", "live-data-of-a-site"]
         .map(|id| format!("simple-host:limit:{id}"));
-    assert_eq!(outcome.listed("slow"), [&slow[..], &caps].concat());
-    assert_eq!(outcome.listed("unobservable"), ["simple-db:limit:storage:billed-size"]);
+    let exports = ["export-size", "export-records"].map(|id| format!("sch3ma:limit:{id}"));
+    assert_eq!(outcome.listed("slow"), [&slow[..], &caps, &exports].concat());
+    assert_eq!(
+        outcome.listed("unobservable"),
+        ["simple-db:limit:storage:billed-size", "sch3ma:limit:dropped-field:recovery"]
+    );
 }

@@ -111,3 +111,8 @@ async fn a_key_that_simple_env_leaves_out_fails_a_scenario_at_most() {
 async fn a_key_that_simple_host_leaves_out_fails_a_scenario_at_most() {
     assert!(drop_each_key("simple-host/recently-deleted/restore-one", 4).await > 0);
 }
+
+#[tokio::test]
+async fn a_key_that_sch3ma_leaves_out_fails_a_scenario_at_most() {
+    assert!(drop_each_key("sch3ma/changes/tightening", 8).await > 0);
+}
