@@ -10,11 +10,14 @@ use axum::http::{HeaderMap, Method};
 use axum::response::Response;
 use axum::routing::get;
 use bythebook_spec::{Builtin, Route, Spec};
+use percent_encoding::percent_decode_str;
 
-use super::ids::{digest, json_digest};
+use super::ids::{digest, is_id, json_digest};
+use super::project::{ApiKey, KeyKind};
 use super::reply::{self, invalid_query};
 use crate::error::{Error, Result, shown};
 use crate::keys::Keys;
+use crate::platform::Platform;
 use crate::web::{Body, Credential, Dialect, Incoming, Object, bearer_token};
 
 pub const SESSION_HEADER: &str = "Sch3ma-Session";
@@ -41,6 +44,13 @@ impl Dialect for Api {
 
     fn for_route(_: &Spec, _: &Route) -> anyhow::Result<Self> {
         Ok(Self)
+    }
+
+    /// Anyone can read a publishable key off a page, so all who send one share their project's room.
+    async fn sender(platform: &Platform, _: &str, head: &Parts) -> Option<String> {
+        let project = head.uri.path().split('/').nth(1).filter(|id| is_id(id))?;
+        let key = platform.store.get::<ApiKey>(&ApiKey::key(project, bearer_token(&head.headers)?)).await.ok()??;
+        Some(if key.kind == KeyKind::Secret { format!("{project} secret") } else { project.into() })
     }
 
     fn request(_: &Keys, _: &str, Incoming { head, parameters, body }: Incoming) -> Result<Request> {
@@ -105,6 +115,10 @@ impl Request {
     }
 
     pub fn allow_only(&self, known: &[&str]) -> Result {
+        // The parser replaces such bytes, which would make different idempotency keys equal.
+        if percent_decode_str(self.head.uri.query().unwrap_or_default()).decode_utf8().is_err() {
+            return Err(invalid_query("the query is not UTF-8"));
+        }
         let is_known = |name: &str| known.contains(&name) || (name == IDEMPOTENCY_KEY && self.is_write());
         if let Some((name, _)) = self.query.iter().find(|(name, _)| !is_known(name)) {
             return Err(invalid_query(format!("this route takes no parameter {}", shown(name))));

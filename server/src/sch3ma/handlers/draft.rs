@@ -47,11 +47,9 @@ impl Call<'_> {
                 None => {}
             }
             let is_sent = value.is_some() && faults.last().is_none_or(|(last, _)| last != name);
-            if (is_sent || field.options.touch == Some(true))
-                && !self.follow(field, &mut draft, is_sent).await?
-                && is_sent
-            {
-                faults.push((name, "reference"));
+            if is_sent || field.options.touch == Some(true) {
+                let is_found = self.follow(field, &mut draft, is_sent).await?;
+                faults.extend((is_sent && !is_found).then_some((name.as_str(), "reference")));
             }
         }
         if !faults.is_empty() {
