@@ -10,6 +10,6 @@ COPY --from=build /installed/bin/bythebook /usr/local/bin/bythebook
 COPY --from=build --chown=65532:65532 /installed/data /data
 USER 65532:65532
 VOLUME /data
-EXPOSE 8700 8701 8702 8703 8704
+EXPOSE 8700 8701 8702 8703 8704 8705
 ENTRYPOINT ["/usr/local/bin/bythebook"]
 CMD ["serve", "--listen", "0.0.0.0", "--data", "/data", "--write-target", "/data/target.toml"]

@@ -24,4 +24,3 @@ mod web;
 pub use config::{Config, Engine, S3};
 pub use server::Server;
 pub use simple_host::ServedSite;
-pub use store::embedded_client;

@@ -1,6 +1,9 @@
 //! Accepts connections, and ends those of clients who stall.
 
-use std::net::{IpAddr, Ipv4Addr};
+use std::io::{ErrorKind, Write};
+use std::net::{IpAddr, Ipv4Addr, SocketAddr};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
@@ -10,18 +13,25 @@ use hyper::service::{Service, service_fn};
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::server::graceful::GracefulShutdown;
 use hyper_util::service::TowerToHyperService;
-use tokio::net::TcpListener;
+use tokio::net::{TcpListener, TcpStream};
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio_io_timeout::TimeoutStream;
 use tokio_util::sync::CancellationToken;
 
 /// How long a request's head may take in all, and how long a client may send or take no byte.
 const STALL_TIMEOUT: Duration = Duration::from_secs(30);
+const WANTED_DESCRIPTORS: u64 = 20_000;
+const REPORT_GAP_MS: u64 = 10_000;
+const NO_ROOM: &[u8] =
+    b"HTTP/1.1 503 Service Unavailable\r\nretry-after: 1\r\nconnection: close\r\ncontent-length: 0\r\n\r\n";
 
 /// Consecutive ports on one address.
 pub struct Ports {
     pub address: IpAddr,
     /// 0 for any.
-    pub first: u16,
+    first: u16,
+    /// One for each connection that may still be opened, on any of the ports.
+    room: Arc<Semaphore>,
 }
 
 /// The address that a request came from, as one of its extensions.
@@ -32,9 +42,16 @@ pub struct Listener {
     pub url: String,
     socket: TcpListener,
     stall_timeout: Duration,
+    room: Arc<Semaphore>,
 }
 
 impl Ports {
+    /// Half of the process's file descriptors are for connections, so that the store and the files never run out.
+    pub fn new(address: IpAddr, first: u16) -> Self {
+        let descriptors = rlimit::increase_nofile_limit(WANTED_DESCRIPTORS).unwrap_or(WANTED_DESCRIPTORS);
+        Self { address, first, room: Arc::new(Semaphore::new(descriptors.min(WANTED_DESCRIPTORS) as usize / 2)) }
+    }
+
     pub async fn listen(&self, offset: u16) -> Result<Listener> {
         let port = if self.first == 0 { Some(0) } else { self.first.checked_add(offset) };
         let port = port.with_context(|| format!("the ports from {} on do not fit below 65536", self.first))?;
@@ -44,20 +61,22 @@ impl Ports {
         if reachable.ip().is_unspecified() {
             reachable.set_ip(Ipv4Addr::LOCALHOST.into());
         }
-        Ok(Listener { url: format!("http://{reachable}"), socket, stall_timeout: STALL_TIMEOUT })
+        Ok(Listener {
+            url: format!("http://{reachable}"),
+            socket,
+            stall_timeout: STALL_TIMEOUT,
+            room: Arc::clone(&self.room),
+        })
     }
 }
 
 impl Listener {
     /// After `stopping`, it takes no new connection, and returns once every request has its answer.
-    pub async fn serve(mut self, router: Router, stopping: CancellationToken) {
+    pub async fn serve(self, router: Router, stopping: CancellationToken) {
         let (connections, mut http) = (GracefulShutdown::new(), http1::Builder::new());
         // With `half_close`, nothing is read while a handler works, so its time is not the client's.
         http.timer(TokioTimer::new()).header_read_timeout(self.stall_timeout).half_close(true);
-        // axum's `accept` waits out errors such as too many open files.
-        while let Some((stream, peer)) =
-            stopping.run_until_cancelled(axum::serve::Listener::accept(&mut self.socket)).await
-        {
+        while let Some((stream, peer, place)) = stopping.run_until_cancelled(self.accept()).await {
             let _ = stream.set_nodelay(true);
             let mut stream = TimeoutStream::new(stream);
             stream.set_read_timeout(Some(self.stall_timeout));
@@ -67,10 +86,44 @@ impl Listener {
                 request.extensions_mut().insert(Peer(peer.ip()));
                 routes.call(request)
             });
-            tokio::spawn(connections.watch(http.serve_connection(TokioIo::new(Box::pin(stream)), service)));
+            let connection = connections.watch(http.serve_connection(TokioIo::new(Box::pin(stream)), service));
+            tokio::spawn(async move { (connection.await, place).0 });
         }
         drop(self.socket);
         connections.shutdown().await;
+    }
+
+    /// Turns away the connections for which there is no room, and waits out errors.
+    async fn accept(&self) -> (TcpStream, SocketAddr, OwnedSemaphorePermit) {
+        loop {
+            match self.socket.accept().await {
+                Ok((stream, peer)) => match Arc::clone(&self.room).try_acquire_owned() {
+                    Ok(place) => return (stream, peer, place),
+                    Err(_) => {
+                        report("too many connections are open; raise the limit of open files (ulimit -n) for more");
+                        let _ = stream.into_std().and_then(|mut stream| stream.write(NO_ROOM));
+                    }
+                },
+                // The client gave up while it waited.
+                Err(error) if error.kind() == ErrorKind::ConnectionAborted => {}
+                Err(error) => {
+                    report(error);
+                    tokio::time::sleep(Duration::from_millis(100)).await;
+                }
+            }
+        }
+    }
+}
+
+/// At most once in a while, as each further connection meets the same trouble.
+fn report(cause: impl std::fmt::Display) {
+    static QUIET_UNTIL_MS: AtomicU64 = AtomicU64::new(0);
+    let now_ms = crate::platform::real_now_ms();
+    if QUIET_UNTIL_MS
+        .fetch_update(Relaxed, Relaxed, |until| (until <= now_ms).then_some(now_ms + REPORT_GAP_MS))
+        .is_ok()
+    {
+        tracing::error!(%cause, "cannot accept a connection");
     }
 }
 
@@ -82,7 +135,6 @@ mod tests {
     use axum::routing::{get, post};
     use bytes::Bytes;
     use tokio::io::{AsyncReadExt, AsyncWriteExt};
-    use tokio::net::TcpStream;
 
     use super::*;
 
@@ -91,7 +143,7 @@ mod tests {
     const FOR_EVER: Duration = Duration::from_secs(30);
 
     async fn send(router: Router, start: &str) -> TcpStream {
-        let listener = Ports { address: Ipv4Addr::LOCALHOST.into(), first: 0 }.listen(0).await.unwrap();
+        let listener = Ports::new(Ipv4Addr::LOCALHOST.into(), 0).listen(0).await.unwrap();
         let mut client = TcpStream::connect(listener.socket.local_addr().unwrap()).await.unwrap();
         client.write_all(start.as_bytes()).await.unwrap();
         tokio::spawn(Listener { stall_timeout: SHORT, ..listener }.serve(router, CancellationToken::new()));

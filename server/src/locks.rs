@@ -6,28 +6,39 @@ use std::sync::{Arc, Mutex, PoisonError, Weak};
 use tokio::sync::{Mutex as AsyncMutex, OwnedMutexGuard};
 
 #[derive(Default)]
-pub struct Locks(Mutex<HashMap<String, Weak<AsyncMutex<()>>>>);
+pub struct Locks(Registry<AsyncMutex<()>>);
+
+/// One value for each name, for as long as anyone holds it.
+pub struct Registry<T>(Mutex<HashMap<String, Weak<T>>>);
 
 impl Locks {
     pub async fn hold(&self, name: String) -> OwnedMutexGuard<()> {
-        self.named(name).lock_owned().await
+        self.0.named(name, AsyncMutex::default).lock_owned().await
     }
 
     pub fn try_hold(&self, name: String) -> Option<OwnedMutexGuard<()>> {
-        self.named(name).try_lock_owned().ok()
+        self.0.named(name, AsyncMutex::default).try_lock_owned().ok()
     }
+}
 
-    fn named(&self, name: String) -> Arc<AsyncMutex<()>> {
-        let mut locks = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(lock) = locks.get(&name).and_then(Weak::upgrade) {
-            return lock;
+impl<T> Default for Registry<T> {
+    fn default() -> Self {
+        Self(Mutex::default())
+    }
+}
+
+impl<T> Registry<T> {
+    pub fn named(&self, name: String, make: impl FnOnce() -> T) -> Arc<T> {
+        let mut values = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(value) = values.get(&name).and_then(Weak::upgrade) {
+            return value;
         }
-        // Sweeping only when the map would grow keeps the cost per lock constant.
-        if locks.len() == locks.capacity() {
-            locks.retain(|_, lock| lock.strong_count() > 0);
+        // Sweeping only when the map would grow keeps the cost per value constant.
+        if values.len() == values.capacity() {
+            values.retain(|_, value| value.strong_count() > 0);
         }
-        let lock = Arc::default();
-        locks.insert(name, Arc::downgrade(&lock));
-        lock
+        let value = Arc::new(make());
+        values.insert(name, Arc::downgrade(&value));
+        value
     }
 }

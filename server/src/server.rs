@@ -50,15 +50,15 @@ impl Server {
         let folder = DataFolder::open(&config)?;
         let keys = Keys::new(&folder.secret(&config)?);
         let store = Store::open(&config, folder.database().as_deref()).await?;
-        store.prepare(&keys.fingerprint()).await?;
+        store.stamp(&keys.fingerprint()).await?;
 
-        let ports = Ports { address: config.address.unwrap_or(Ipv4Addr::LOCALHOST.into()), first: config.port };
+        let ports = Ports::new(config.address.unwrap_or(Ipv4Addr::LOCALHOST.into()), config.port);
         let control_listener = ports.listen(CONTROL_PORT).await?;
         let (blobs, blob_host) = match &config.s3 {
             Some(s3) => (Blobs::in_bucket(s3).await?, None),
             None => {
                 let listener = ports.listen(BLOB_PORT).await?;
-                let (blobs, router) = Blobs::embedded(&folder.files(&config), &listener.url, &keys)?;
+                let (blobs, router) = Blobs::embedded(&folder.files(&config), &listener.url, ports.address, &keys)?;
                 (blobs, Some((listener, router)))
             }
         };
@@ -99,6 +99,7 @@ impl Server {
         }
         server.serve(control_listener, control);
         server.tasks.spawn(server.stopping.clone().run_until_cancelled_owned(scheduler.run()));
+        server.tasks.spawn(server.stopping.clone().run_until_cancelled_owned(platform.store.clone().reclaim_space()));
         Ok(server)
     }
 

@@ -3,6 +3,7 @@
 use anyhow::{Context, bail};
 use axum::Router;
 use axum::http::header::{CONTENT_TYPE, LOCATION};
+use axum::http::request::Parts;
 use axum::http::{HeaderMap, Method, StatusCode};
 use axum::response::{IntoResponse, Response};
 use axum::routing::any;
@@ -12,6 +13,7 @@ use uuid::Uuid;
 use super::{Reply, Request, markdown, reply, request};
 use crate::error::{Error, Result};
 use crate::keys::Keys;
+use crate::platform::{Caller, Platform};
 use crate::web::{self, Credential, Dialect, Incoming};
 
 pub struct Pilely {
@@ -34,6 +36,13 @@ impl Dialect for Pilely {
         let is_upper_case_id =
             segment.contains('-') && Uuid::try_parse(segment).is_ok() && segment.contains(char::is_uppercase);
         !segment.is_empty() && !is_upper_case_id
+    }
+
+    async fn sender(platform: &Platform, service: &str, head: &Parts) -> Option<String> {
+        match request::caller(&platform.keys, service, &head.headers).ok()? {
+            Caller::Person { id, .. } | Caller::Agent { of: id } | Caller::Backend { app: id } => Some(id.to_string()),
+            Caller::Visitor { .. } | Caller::Unknown | Caller::NoCredential => None,
+        }
     }
 
     fn request(keys: &Keys, service: &str, incoming: Incoming) -> Result<Request> {

@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use axum::http::HeaderMap;
-use axum::http::header::{ACCEPT, AUTHORIZATION, CONTENT_TYPE};
+use axum::http::header::{ACCEPT, AUTHORIZATION, CONTENT_TYPE, HOST};
+use axum::http::{HeaderMap, HeaderValue};
 
 use crate::error::{Result, require};
 use crate::keys::Keys;
@@ -18,6 +18,7 @@ pub struct Request {
     pub body: Body,
     pub(super) wants_json: bool,
     is_json: bool,
+    host: Option<HeaderValue>,
     parameters: HashMap<String, String>,
     counted: AtomicBool,
 }
@@ -25,13 +26,23 @@ pub struct Request {
 impl Request {
     pub(super) fn new(keys: &Keys, service: &str, Incoming { head, parameters, body }: Incoming) -> Result<Self> {
         let headers = &head.headers;
-        let caller = match bearer_token(headers) {
-            Some(token) => keys.identify(service, token)?,
-            None if headers.contains_key(AUTHORIZATION) => Caller::Unknown,
-            None => Caller::NoCredential,
-        };
+        let (caller, host) = (caller(keys, service, headers)?, headers.get(HOST).cloned());
         let is_json = headers.get(CONTENT_TYPE).and_then(|value| value.to_str().ok()).is_some_and(names_json);
-        Ok(Self { caller, body, wants_json: wants_json(headers), is_json, parameters, counted: AtomicBool::new(false) })
+        Ok(Self {
+            caller,
+            body,
+            wants_json: wants_json(headers),
+            is_json,
+            host,
+            parameters,
+            counted: AtomicBool::new(false),
+        })
+    }
+
+    /// The name by which the caller reached this machine, without the port.
+    pub fn host(&self) -> Option<&str> {
+        let host = self.host.as_ref()?.to_str().ok()?;
+        Some(host.rsplit_once(':').filter(|(_, port)| !port.ends_with(']')).map_or(host, |(name, _)| name))
     }
 
     /// A path parameter, or the empty text where the route has none of that name.
@@ -53,6 +64,14 @@ impl Request {
     /// The same, where no body counts as `{}`.
     pub fn optional_json(&self) -> Result<Object> {
         if self.body.is_empty() { Ok(Object::default()) } else { self.json() }
+    }
+}
+
+pub(super) fn caller(keys: &Keys, service: &str, headers: &HeaderMap) -> Result<Caller> {
+    match bearer_token(headers) {
+        Some(token) => keys.identify(service, token),
+        None if headers.contains_key(AUTHORIZATION) => Ok(Caller::Unknown),
+        None => Ok(Caller::NoCredential),
     }
 }
 

@@ -8,7 +8,7 @@ use uuid::Uuid;
 
 use super::{Platform, real_now_ms};
 use crate::error::{Error, Result};
-use crate::store::{Batch, Expect, Key, Stored, Write};
+use crate::store::{Counter, Counts, Expect, Key, Stored, Write};
 
 const HANDLE_DIGITS: usize = 12;
 
@@ -45,22 +45,25 @@ pub enum Fault {
 #[derive(Clone, Debug)]
 pub struct Account {
     pub settings: Stored<Settings>,
-    pub stored_bytes: u64,
-}
-
-impl Account {
-    /// What a batch has to hold for [`Self::from_batch`].
-    pub fn keys(id: Uuid) -> [Key; 2] {
-        [settings_key(id), usage_key(id)]
-    }
-
-    pub fn from_batch(batch: &Batch, id: Uuid) -> Result<Self> {
-        let settings = batch.get(&settings_key(id))?.ok_or(Error::NotFound)?;
-        Ok(Self { settings, stored_bytes: batch.count(&usage_key(id)).try_into().unwrap_or_default() })
-    }
+    /// It is read only where there is an allowance.
+    pub usage: Option<Counts>,
 }
 
 impl Settings {
+    pub fn key(id: Uuid) -> Key {
+        Key::new(format!("user#{id}"), "account")
+    }
+
+    /// Holds when the account, or one of its apps, databases or tables, last changed.
+    pub fn version_key(id: Uuid) -> Key {
+        Key::new(format!("user#{id}"), "version")
+    }
+
+    /// Belongs in every commit that changes one of those, so that no server goes on with a cached copy.
+    pub fn new_version(id: Uuid) -> Result<Write> {
+        Write::put(Self::version_key(id), &real_now_ms())
+    }
+
     /// Without a handle, the account gets a made-up one.
     pub fn new(handle: Option<String>) -> Self {
         let id = Uuid::new_v4();
@@ -70,7 +73,7 @@ impl Settings {
 
     /// The writes that make this account. They meet a conflict if its handle was chosen before.
     pub fn create(&self) -> Result<Vec<Write>> {
-        let mut writes = vec![Write::put(settings_key(self.id), self)?];
+        let mut writes = vec![Write::put(Self::key(self.id), self)?];
         if !is_made_up(&self.handle) {
             writes.push(Write::put(handle_key(&self.handle), &self.id)?.only_if(Expect::Absent));
         }
@@ -85,9 +88,14 @@ impl Settings {
         self.faults.contains(&fault)
     }
 
+    /// The bytes that it stores in Pilely's services.
+    pub fn usage_counter(&self) -> Counter {
+        Counter(Key::new(format!("user#{}", self.id), "usage"))
+    }
+
     /// Changes the usage, whatever the allowance.
     pub fn add_usage(&self, bytes: i64) -> Write {
-        Write::add(usage_key(self.id), bytes)
+        self.usage_counter().add(bytes)
     }
 }
 
@@ -111,7 +119,15 @@ impl Platform {
     }
 
     pub async fn account(&self, id: Uuid) -> Result<Account> {
-        Account::from_batch(&self.store.get_many(Account::keys(id)).await?, id)
+        self.account_with(self.store.get(&Settings::key(id)).await?.ok_or(Error::NotFound)?).await
+    }
+
+    pub async fn account_with(&self, settings: Stored<Settings>) -> Result<Account> {
+        let usage = match settings.allowance_bytes {
+            Some(_) => Some(self.store.counts(&settings.usage_counter()).await?),
+            None => None,
+        };
+        Ok(Account { settings, usage })
     }
 
     pub async fn change_account(&self, id: Uuid, change: impl Fn(&mut Settings)) -> Result<Settings> {
@@ -119,7 +135,7 @@ impl Platform {
             change(settings);
             Ok(settings.clone())
         };
-        self.store.update(&settings_key(id), || Err(Error::NotFound), change).await
+        self.store.update(&Settings::key(id), || Err(Error::NotFound), change, &[Settings::new_version(id)?]).await
     }
 }
 
@@ -130,12 +146,4 @@ fn is_made_up(handle: &str) -> bool {
 
 fn handle_key(handle: &str) -> Key {
     Key::new(format!("handle#{handle}"), "account")
-}
-
-fn settings_key(id: Uuid) -> Key {
-    Key::new(format!("user#{id}"), "account")
-}
-
-fn usage_key(id: Uuid) -> Key {
-    Key::new(format!("user#{id}"), "usage")
 }

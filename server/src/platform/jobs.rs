@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use uuid::Uuid;
 
-use super::{Account, Platform, Settings};
+use super::{Account, Platform, Settings, parse_id};
 use crate::error::{Error, Result};
 use crate::store::{IndexEntry, Key, Query, Write};
 
@@ -70,12 +70,16 @@ impl Job {
         Write::delete(self.key())
     }
 
-    pub(super) fn key(&self) -> Key {
+    fn key(&self) -> Key {
         Key::new(Self::partition(self.owner), format!("{}#{}", self.worker, self.name))
     }
 
     pub(super) fn partition(owner: Uuid) -> String {
         format!("jobs#{owner}")
+    }
+
+    pub(super) fn owner_of(key: &Key) -> Option<Uuid> {
+        parse_id(key.partition.split_once('#')?.1)
     }
 
     pub(super) fn due_by(real_ms: u64) -> Query {

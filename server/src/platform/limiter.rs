@@ -25,7 +25,8 @@ pub struct RateLimit<W> {
 }
 
 impl Platform {
-    /// Counts a call. If its window is full, the call is not counted and gets the error from `refuse`.
+    /// Counts a call. If its window is full, the call is not counted and gets the error from `refuse`. A
+    /// call that cannot be counted goes through.
     pub async fn count_in_window<W: Window>(
         &self,
         store: &Store,
@@ -43,6 +44,10 @@ impl Platform {
             Ok(())
         };
         let _lock = self.locks.hold(format!("window {:?}", limit.key)).await;
-        store.update(&limit.key, || Ok(limit.next.clone()), count).await
+        match store.update(&limit.key, || Ok(limit.next.clone()), count, &[]).await {
+            // A store that takes no writes can still be read.
+            Err(Error::Internal(_)) => Ok(()),
+            outcome => outcome,
+        }
     }
 }

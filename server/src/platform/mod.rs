@@ -15,23 +15,43 @@ pub use self::jobs::{Job, Next, Worker};
 pub use self::limiter::{RateLimit, Window};
 pub use self::mail::Mail;
 pub use self::scheduler::Scheduler;
+use crate::error::{Error, Result};
 use crate::keys::Keys;
 use crate::locks::Locks;
 use crate::store::Store;
+use crate::web::BodyBudget;
 
 pub const DAY_MS: u64 = 86_400_000;
+
+const SMALL_WORK_BYTES: usize = 16 << 10;
 
 pub struct Platform {
     /// For the platform's own state. A service's data goes through [`Platform::store_for`].
     pub store: Store,
     pub keys: Keys,
     pub locks: Locks,
+    pub bodies: BodyBudget,
     unreachable: Store,
 }
 
 impl Platform {
     pub fn new(store: Store, keys: Keys) -> Self {
-        Self { store, keys, locks: Locks::default(), unreachable: Store::unreachable() }
+        Self { store, keys, locks: Locks::default(), bodies: BodyBudget::default(), unreachable: Store::unreachable() }
+    }
+
+    /// Runs work whose time grows with `bytes`. Large work leaves the threads that serve requests, and one payer's
+    /// takes one core at most.
+    pub async fn compute<T: Send + 'static>(
+        &self,
+        payer: impl std::fmt::Debug,
+        bytes: usize,
+        work: impl FnOnce() -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        if bytes <= SMALL_WORK_BYTES {
+            return work();
+        }
+        let _lock = self.locks.hold(format!("compute {payer:?}")).await;
+        tokio::task::spawn_blocking(work).await.map_err(|panic| Error::internal("a computation", panic))?
     }
 
     /// The store for this account's data. Every call to it fails while the account has the `storage` fault.

@@ -2,17 +2,20 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use tokio::task::JoinSet;
 use uuid::Uuid;
 
 use super::{Account, Job, Next, Platform, Worker, real_now_ms};
 use crate::error::{Error, MAX_ATTEMPTS, Result, retry};
-use crate::store::{Stored, Write};
+use crate::store::{Key, Stored, Write};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(500);
-const JOBS_PER_POLL: usize = 500;
+const LONGEST_POLL_INTERVAL: Duration = Duration::from_secs(5);
+const JOBS_PER_PAGE: usize = 500;
+/// The rest of an account's due jobs wait for a later poll.
+const JOBS_PER_ACCOUNT: usize = 2_000;
 const PAUSE_AFTER_FAILURE_MS: u64 = 5_000;
 
 pub struct Scheduler {
@@ -29,16 +32,11 @@ impl Scheduler {
     pub async fn run(self: Arc<Self>) {
         let mut running = JoinSet::new();
         loop {
-            let due = self.platform.store.list::<Job>(Job::due_by(real_now_ms()), JOBS_PER_POLL).await;
-            let mut by_owner: HashMap<Uuid, Vec<Job>> = HashMap::new();
-            for job in due
-                .inspect_err(|error| tracing::error!(%error, "cannot poll for jobs"))
-                .map(|(jobs, _)| jobs)
-                .unwrap_or_default()
-            {
-                by_owner.entry(job.owner).or_default().push(job.value);
-            }
-            for (owner, jobs) in by_owner {
+            let start = Instant::now();
+            let due = self.due_jobs().await.inspect_err(|error| tracing::error!(%error, "cannot poll for jobs"));
+            // A long queue is read less often, so that reading it takes a small part of the time.
+            let pause = POLL_INTERVAL.max(start.elapsed() * 3).min(LONGEST_POLL_INTERVAL);
+            for (owner, jobs) in due.unwrap_or_default() {
                 let Some(lock) = self.platform.locks.try_hold(lock_name(owner)) else { continue };
                 let scheduler = Arc::clone(&self);
                 running.spawn(async move {
@@ -51,7 +49,22 @@ impl Scheduler {
                 });
             }
             while running.try_join_next().is_some() {}
-            tokio::time::sleep(POLL_INTERVAL).await;
+            tokio::time::sleep(pause).await;
+        }
+    }
+
+    /// Reads to the end of the queue, so that no account's jobs hide another's.
+    async fn due_jobs(&self) -> Result<HashMap<Uuid, Vec<Key>>> {
+        let (mut query, mut by_owner) = (Job::due_by(real_now_ms()), HashMap::<Uuid, Vec<Key>>::new());
+        loop {
+            let page = self.platform.store.next_page(&mut query, JOBS_PER_PAGE).await?;
+            for (owner, key) in page.items.into_iter().filter_map(|item| Some((Job::owner_of(&item.key)?, item.key))) {
+                let jobs = by_owner.entry(owner).or_default();
+                jobs.extend((jobs.len() < JOBS_PER_ACCOUNT).then_some(key));
+            }
+            if page.is_last {
+                return Ok(by_owner);
+            }
         }
     }
 
@@ -90,8 +103,8 @@ impl Scheduler {
     }
 
     /// The queue is an index, and may trail the job itself.
-    async fn run_if_due(&self, queued: &Job) -> Result {
-        let Some(job) = self.platform.store.get::<Job>(&queued.key()).await? else { return Ok(()) };
+    async fn run_if_due(&self, key: &Key) -> Result {
+        let Some(job) = self.platform.store.get::<Job>(key).await? else { return Ok(()) };
         let account = self.platform.account(job.owner).await?;
         let now_ms = account.now_ms();
         if job.due_ms <= now_ms { self.perform(&job, &account, now_ms).await.map(drop) } else { Ok(()) }

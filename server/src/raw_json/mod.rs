@@ -3,6 +3,7 @@
 //! serde_json's own `RawValue` would do, but its feature reserves a key that users are free to send. A type that
 //! holds a [`RawJson`] has to be read and written with this module's functions, in place of serde_json's.
 
+mod compact;
 mod read;
 mod write;
 

@@ -1,4 +1,4 @@
-//! A deserializer that knows the text of each value. serde_json still does all the parsing.
+//! A deserializer that knows the text of each value. serde_json checks the syntax, and reads escapes and numbers.
 
 use serde::Deserializer;
 use serde::de::value::{MapAccessDeserializer, MapDeserializer, SeqDeserializer};
@@ -32,25 +32,52 @@ impl<'a> Span<'a> {
     }
 
     /// The items of an array, or the keys and values of an object in turn.
-    fn children(self) -> Result<Vec<Self>> {
-        let (mut rest, mut children) = (&self.0[1..self.0.len() - 1], Vec::new());
-        loop {
+    fn children(self) -> impl Iterator<Item = Self> {
+        let mut rest = &self.0[1..self.0.len() - 1];
+        std::iter::from_fn(move || {
             rest = rest.trim_ascii_start();
             rest = rest.strip_prefix([',', ':']).unwrap_or(rest).trim_ascii_start();
-            let mut values = Self(rest).parser().into_iter::<IgnoredAny>();
-            if values.next().transpose()?.is_none() {
-                return Ok(children);
-            }
-            let (child, after) = rest.split_at(values.byte_offset());
-            children.push(Self(child));
-            rest = after;
-        }
+            let child;
+            (child, rest) = rest.split_at(value_length(rest));
+            (!child.is_empty()).then_some(Self(child))
+        })
     }
 
-    fn entries(self) -> Result<MapDeserializer<'a, impl Iterator<Item = (Self, Self)>, Error>> {
-        let mut children = self.children()?.into_iter();
-        Ok(MapDeserializer::new(std::iter::from_fn(move || children.next().zip(children.next()))))
+    fn entries(self) -> MapDeserializer<'a, impl Iterator<Item = (Self, Self)>, Error> {
+        let mut children = self.children();
+        MapDeserializer::new(std::iter::from_fn(move || children.next().zip(children.next())))
     }
+
+    /// The text of a string that has no escapes.
+    fn plain_string(self) -> Option<&'a str> {
+        self.0.strip_prefix('"')?.strip_suffix('"').filter(|text| !text.contains('\\'))
+    }
+}
+
+/// The bytes of the value that valid JSON starts with. Its syntax is not checked again.
+fn value_length(json: &str) -> usize {
+    let (bytes, mut index, mut depth) = (json.as_bytes(), 0, 0_usize);
+    while let Some(byte) = bytes.get(index) {
+        match byte {
+            b'"' => index += string_length(&json[index..]) - 1,
+            b'[' | b'{' => depth += 1,
+            b']' | b'}' => depth -= 1,
+            b',' | b':' | b' ' | b'\t' | b'\r' | b'\n' if depth == 0 => break,
+            _ => {}
+        }
+        index += 1;
+    }
+    index
+}
+
+/// The bytes of the string that valid JSON starts with, both quotes included.
+pub(super) fn string_length(json: &str) -> usize {
+    let is_escaped =
+        |index: usize| json.as_bytes()[..index].iter().rev().take_while(|&&byte| byte == b'\\').count() % 2 == 1;
+    memchr::memchr_iter(b'"', json.as_bytes())
+        .skip(1)
+        .find(|&index| !is_escaped(index))
+        .map_or(json.len(), |index| index + 1)
 }
 
 /// For the types that cannot hold a `RawJson`.
@@ -66,10 +93,25 @@ impl<'de> Deserializer<'de> for Span<'de> {
     type Error = Error;
 
     leave_to_serde_json! {
-        deserialize_any deserialize_bool deserialize_char deserialize_str deserialize_string deserialize_identifier
+        deserialize_any deserialize_bool deserialize_char
         deserialize_i8 deserialize_i16 deserialize_i32 deserialize_i64 deserialize_i128 deserialize_f32 deserialize_f64
         deserialize_u8 deserialize_u16 deserialize_u32 deserialize_u64 deserialize_u128
         deserialize_bytes deserialize_byte_buf deserialize_unit deserialize_ignored_any
+    }
+
+    fn deserialize_str<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
+        match self.plain_string() {
+            Some(text) => visitor.visit_borrowed_str(text),
+            None => self.parser().deserialize_str(visitor),
+        }
+    }
+
+    fn deserialize_string<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
+        self.deserialize_str(visitor)
+    }
+
+    fn deserialize_identifier<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
+        self.deserialize_str(visitor)
     }
 
     fn deserialize_newtype_struct<V: Visitor<'de>>(self, name: &'static str, visitor: V) -> Result<V::Value> {
@@ -82,7 +124,7 @@ impl<'de> Deserializer<'de> for Span<'de> {
 
     fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
         if self.0.starts_with('[') {
-            SeqDeserializer::new(self.children()?.into_iter()).deserialize_any(visitor)
+            SeqDeserializer::new(self.children()).deserialize_any(visitor)
         } else {
             self.parser().deserialize_seq(visitor)
         }
@@ -90,7 +132,7 @@ impl<'de> Deserializer<'de> for Span<'de> {
 
     fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
         if self.0.starts_with('{') {
-            self.entries()?.deserialize_any(visitor)
+            self.entries().deserialize_any(visitor)
         } else {
             self.parser().deserialize_map(visitor)
         }
@@ -103,7 +145,7 @@ impl<'de> Deserializer<'de> for Span<'de> {
         visitor: V,
     ) -> Result<V::Value> {
         if self.0.starts_with('{') {
-            visitor.visit_enum(MapAccessDeserializer::new(self.entries()?))
+            visitor.visit_enum(MapAccessDeserializer::new(self.entries()))
         } else {
             self.parser().deserialize_enum(name, variants, visitor)
         }

@@ -6,7 +6,7 @@
 use axum::response::{IntoResponse, Response};
 use serde::{Deserialize, Serialize};
 
-use super::collection::Collection;
+use super::collection::{Collection, USERS};
 use super::gate::Call;
 use super::ids::new_slot;
 use super::jobs::Task;
@@ -49,6 +49,18 @@ pub enum Work {
     Tighten {
         collection: Box<Collection>,
     },
+}
+
+impl Pending {
+    /// Whether the work may have changed some of the collection's records, and not yet others.
+    pub fn changes(&self, collection: &Collection) -> bool {
+        let mut targets = collection.fields.values().filter_map(|field| field.options.to.as_deref());
+        match &self.work {
+            Work::Purge { .. } | Work::Tighten { .. } => false,
+            Work::Destroy { id } => id.starts_with(&format!("{}_", collection.prefix)) || targets.any(|to| to != USERS),
+            Work::Merge { .. } | Work::Erase { .. } => targets.any(|to| to == USERS),
+        }
+    }
 }
 
 impl Sch3ma {

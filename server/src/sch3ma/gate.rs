@@ -1,9 +1,11 @@
 //! Opens the project that a request names, and finds out who calls.
 
 use std::ops::Deref;
+use std::sync::Arc;
 
 use super::Sch3ma;
 use super::access::Actor;
+use super::collection::Collection;
 use super::dialect::Request;
 use super::identity::{Session, Visitor};
 use super::ids::is_name;
@@ -53,8 +55,10 @@ impl Sch3ma {
         let api_key = request.key().map(|text| ApiKey::key(id, text));
         let session = request.session_token().map(|token| Key::new(data_partition(id), Session::name(token)));
         let definition = is_name(collection).then(|| Project::collection_key(id, collection));
-        let context =
-            self.open(id, &Vec::from_iter([&api_key, &session, &definition].into_iter().flatten().cloned())).await?;
+        let also = Vec::from_iter([&api_key, &session, &definition].into_iter().flatten().cloned());
+        // A link is followed with a GET, and is used up by it.
+        let only_reads = !request.is_write() && needs != Needs::NoKey;
+        let context = if only_reads { self.open_to_read(id, &also).await? } else { self.open(id, &also).await? };
         let mut call = Call { context, request, actor: Actor::SignedOut, visitor: None, claim: None, body: None };
         if needs == Needs::NoKey {
             // A mail program may add parameters of its own to a link.
@@ -97,6 +101,12 @@ impl Call<'_> {
     /// The body of a route that takes these keys and no others.
     pub fn body_of(&self, keys: &[&str]) -> Result<&Object> {
         self.body().and_then(|body| body.allow_only(keys).map(|()| body))
+    }
+
+    /// The collection that the path names, if the caller may know of it.
+    pub async fn collection_to_read(&self) -> Result<Arc<Collection>> {
+        let collection = self.collection(self.request.parameter("collection")).await?;
+        self.actor.require_known(&collection).and_then(|()| self.require_whole(&collection)).map(|()| collection)
     }
 
     pub fn require_visitor(&self) -> Result<&Visitor> {

@@ -61,6 +61,7 @@ impl Call<'_> {
                     Err(Error::NotFound) => None,
                     found => Some(found?),
                 };
+                target.iter().try_for_each(|target| self.require_whole(target))?;
                 includes.push(Include { name: name.into(), slot, target });
             }
         }

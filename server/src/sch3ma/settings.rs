@@ -80,7 +80,9 @@ fn merge(document: &mut Value, changes: &Map<String, Value>, defaults: &Value) -
             (Value::Object(_), _) => return Err(Error::bad_request(format!("`{name}` must be an object"))),
             (Value::Bool(_), _) => return Err(Error::bad_request(format!("`{name}` must be true or false"))),
             _ => {
-                return Err(Error::bad_request(format!("`{name}` must be a string of up to {MAX_SETTING_BYTES} bytes")));
+                return Err(Error::bad_request(format!(
+                    "`{name}` must be a string of up to {MAX_SETTING_BYTES} bytes"
+                )));
             }
         }
     }

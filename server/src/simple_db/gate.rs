@@ -1,10 +1,12 @@
 //! Reads what a request's path names, in one batch, and opens it to those whom `access` admits.
 
+use std::sync::Arc;
+
 use uuid::Uuid;
 
 use super::SimpleDb;
 use super::access::{self, Action, Actor, Grant};
-use super::storage::records;
+use super::cache::{Read, Settings};
 use super::storage::registry::Database;
 use super::table::Table;
 use crate::error::{Error, Result};
@@ -22,11 +24,9 @@ pub struct Gate<'a> {
 
 struct Found {
     actor: Actor,
-    app: App,
+    settings: Arc<Settings>,
     account: Account,
     memberships: Memberships,
-    database: Option<Stored<Database>>,
-    table: Option<Stored<Table>>,
     read_ahead: Option<(Key, Batch)>,
 }
 
@@ -45,7 +45,7 @@ pub struct Granted<'a> {
     pub service: &'a SimpleDb,
     pub store: &'a Store,
     pub account: Account,
-    pub table: Stored<Table>,
+    pub table: Arc<Stored<Table>>,
     pub grant: Grant,
     /// Where the record was guessed to be, and the batch that looked there.
     pub read_ahead: Option<(Key, Batch)>,
@@ -77,30 +77,14 @@ impl SimpleDb {
         let table_key = Some(request.parameter("table"))
             .filter(|name| self.limits.name_pattern.is_match(name))
             .map(|name| Table::key(app, name));
-        let guess = record.and_then(|record| Some(records::key(self.table_ids.get(table_key.as_ref()?)?, record)));
-        let keys = [App::key(app), Database::key(app)]
-            .into_iter()
-            .chain(Account::keys(owner))
-            .chain(member.map(Member::key))
-            .chain(table_key.clone())
-            .chain(guess.clone());
-        let batch = platform.store.get_many(keys).await?;
-        let account = Account::from_batch(&batch, owner)?;
-        let found = Found {
-            actor,
-            app: batch.get(&App::key(app))?.ok_or(Error::NotFound)?.value,
-            memberships: Memberships::from_batch(&batch, member, &account)?,
-            account,
-            database: batch.get(&Database::key(app))?,
-            table: table_key.map(|key| batch.get(&key)).transpose()?.flatten(),
-            read_ahead: guess.map(|key| (key, batch)),
-        };
-        if let Some(table) = &found.table {
-            self.table_ids.insert(table.key.clone(), table.id);
-        }
+        let Read { settings, batch, record } =
+            self.read_settings((app, owner), table_key, member.map(Member::key), record).await?;
+        let account = platform.account_with(settings.account.clone()).await?;
+        let memberships = Memberships::from_batch(&batch, member, &account)?;
+        let found = Found { actor, settings, account, memberships, read_ahead: record.map(|key| (key, batch)) };
         platform.catch_up_review(&found.account).await;
         if request.count_once() {
-            platform.count_call(Self::NAME, &found.app, &request.caller, found.account.now_ms()).await?;
+            platform.count_call(Self::NAME, &found.settings.app, &request.caller, found.account.now_ms()).await?;
         }
         Ok(found)
     }
@@ -112,7 +96,7 @@ impl SimpleDb {
 
 impl<'a> Gate<'a> {
     pub fn owner(self, purpose: Purpose) -> Result<Owned<'a>> {
-        if self.found.as_ref().is_some_and(|found| !found.app.is_registered) {
+        if self.found.as_ref().is_some_and(|found| !found.settings.app.is_registered) {
             return Err(Error::NotFound);
         }
         self.former_owner(purpose)
@@ -120,17 +104,19 @@ impl<'a> Gate<'a> {
 
     /// The owner, even of an app that has left the registry.
     pub fn former_owner(self, purpose: Purpose) -> Result<Owned<'a>> {
-        let Found { app, account, database, table, .. } =
+        let Found { settings, account, .. } =
             self.found.filter(|found| found.actor.is_owner()).ok_or(Error::NotFound)?;
         self.service.admit(&account, true, purpose)?;
+        let (app, database, table) =
+            (settings.app.clone(), settings.database.clone(), settings.table.as_deref().cloned());
         Ok(Owned { store: self.service.platform.store_for(&account), app, account, database, table })
     }
 
     pub fn grant(self, action: Action, purpose: Purpose) -> Result<Granted<'a>> {
-        let Found { actor, account, memberships, database, table, read_ahead, .. } =
-            self.found.filter(|found| found.app.is_registered).ok_or(Error::NotFound)?;
+        let Found { actor, account, memberships, settings, read_ahead, .. } =
+            self.found.filter(|found| found.settings.app.is_registered).ok_or(Error::NotFound)?;
         self.service.admit(&account, actor.is_owner(), purpose)?;
-        let table = table.filter(|_| database.is_some_and(|database| !database.is_deleted)).ok_or(Error::NotFound)?;
+        let table = settings.table.clone().filter(|_| settings.is_live()).ok_or(Error::NotFound)?;
         let grant = access::decide(actor, &table.access, &memberships, action)?;
         let read_ahead = read_ahead.filter(|_| !account.fails(Fault::Storage));
         Ok(Granted {
@@ -146,7 +132,7 @@ impl<'a> Gate<'a> {
     /// For the route on which a banned caller gets the 404 whatever their body holds.
     pub fn refuse_the_denied(&self) -> Result {
         let is_denied = |found: &Found| {
-            found.table.as_ref().is_some_and(|table| found.actor.is_denied(&table.access, &found.memberships))
+            found.settings.table.as_ref().is_some_and(|table| found.actor.is_denied(&table.access, &found.memberships))
         };
         if self.found.as_ref().is_some_and(|found| !found.memberships.unconfirmed && is_denied(found)) {
             Err(Error::NotFound)

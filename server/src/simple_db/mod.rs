@@ -6,6 +6,7 @@
 
 mod access;
 mod background;
+mod cache;
 mod cursor;
 mod filter;
 mod gate;
@@ -24,8 +25,8 @@ use std::sync::Arc;
 
 use bythebook_spec::Contract;
 use quick_cache::sync::Cache;
-use uuid::Uuid;
 
+use self::cache::Settings;
 use self::handlers::{apps, files, list, records, settings, tables, update};
 use self::limits::Limits;
 use crate::blobs::Blobs;
@@ -36,15 +37,15 @@ use crate::web::{self, Handler, Service};
 
 /// The manual names this size for one route; it serves for all.
 const MAX_BODY_BYTES: usize = 2 << 20;
-const CACHED_TABLES: usize = 50_000;
+const CACHED_TABLES: usize = 1_000;
 
 pub struct SimpleDb {
     platform: Arc<PilelyPlatform>,
     blobs: Blobs,
     limits: Limits,
     cursors: Sealer,
-    /// The id that each table had when it was last read. It is only ever a guess.
-    table_ids: Cache<Key, Uuid>,
+    /// By the key of a table: what was last read for it, and whether an unchanged version proves that it still holds.
+    settings: Cache<Key, (Arc<Settings>, bool)>,
 }
 
 impl SimpleDb {
@@ -57,7 +58,7 @@ impl SimpleDb {
             blobs,
             limits: web::limits(contract)?,
             cursors: platform.keys.sealer("cursors"),
-            table_ids: Cache::new(CACHED_TABLES),
+            settings: Cache::new(CACHED_TABLES),
         })
     }
 }

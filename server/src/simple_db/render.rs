@@ -18,7 +18,8 @@ use crate::pilely::{Reply, Request, markdown};
 pub struct Shown<'a> {
     granted: &'a Granted<'a>,
     record: &'a Record,
-    with_links: bool,
+    /// The request, if it asks for links to the files.
+    links_for: Option<&'a Request>,
 }
 
 #[derive(serde::Serialize)]
@@ -27,8 +28,8 @@ struct OneRecord<'a> {
 }
 
 impl Granted<'_> {
-    pub fn show<'a>(&'a self, record: &'a Record, with_links: bool) -> Shown<'a> {
-        Shown { granted: self, record, with_links }
+    pub fn show<'a>(&'a self, record: &'a Record, links_for: Option<&'a Request>) -> Shown<'a> {
+        Shown { granted: self, record, links_for }
     }
 }
 
@@ -40,8 +41,8 @@ impl Shown<'_> {
     fn file(&self, file: &File) -> Value {
         let mut shown =
             json!({"file_id": file.file_id, "content_type": file.content_type, "size_bytes": file.size_bytes});
-        if self.with_links {
-            shown["url"] = self.granted.service.download_link(file).into();
+        if let Some(request) = self.links_for {
+            shown["url"] = self.granted.service.download_link(request, file).into();
         }
         shown
     }
@@ -72,10 +73,10 @@ impl Serialize for Shown<'_> {
 }
 
 impl SimpleDb {
-    pub(super) fn download_link(&self, file: &File) -> String {
+    pub(super) fn download_link(&self, request: &Request, file: &File) -> String {
         let [at_least, at_most] =
             [self.limits.download_link_min_ms, self.limits.download_link_max_ms].map(Duration::from_millis);
-        self.blobs.download_link(&file.blob, at_least, at_most)
+        self.blobs.download_link(request.host(), &file.blob, at_least, at_most)
     }
 }
 

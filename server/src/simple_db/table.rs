@@ -29,6 +29,9 @@ pub struct Table {
     pub email: EmailMode,
     /// When `notify/set` was last called. Rows counted under another value are dropped.
     pub email_since_ms: u64,
+    /// What its guard holds. It is 0 for a table of format 1, which has no guard yet.
+    #[serde(default)]
+    pub generation: i64,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

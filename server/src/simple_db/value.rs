@@ -7,7 +7,7 @@ use regex::Regex;
 use serde::{Deserialize, Serialize};
 use serde_json::{Number, Value};
 
-use crate::raw_json::{self, RawJson};
+use crate::raw_json::RawJson;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -55,21 +55,8 @@ impl Kind {
 
     pub fn cell(self, raw: &RawJson) -> Option<Cell> {
         let value = self.value(raw)?;
-        if self == Self::Json { raw_json::from_str(&compact(raw)?).ok() } else { Some(RawJson::of(&value)) }
+        if self == Self::Json { raw.compact_if_unicode() } else { Some(RawJson::of(&value)) }
     }
-}
-
-/// The JSON with no white space and no needless escape. `None` for a lone surrogate.
-pub fn compact(raw: &RawJson) -> Option<String> {
-    let (mut rest, mut compact) = (raw.get(), String::new());
-    while let Some(quote) = rest.find('"') {
-        compact.extend(rest[..quote].split_ascii_whitespace());
-        let mut strings = serde_json::Deserializer::from_str(&rest[quote..]).into_iter::<String>();
-        compact += &Value::from(strings.next()?.ok()?).to_string();
-        rest = &rest[quote + strings.byte_offset()..];
-    }
-    compact.extend(rest.split_ascii_whitespace());
-    Some(compact)
 }
 
 /// Makes `==` compare numbers by value, however many digits they have. Each becomes a string in one

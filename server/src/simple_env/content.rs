@@ -15,7 +15,7 @@ use super::SimpleEnv;
 use super::set::Set;
 use crate::error::{Error, Result};
 use crate::platform::{Account, Job, Next, Worker};
-use crate::store::{Expect, Key, Store, Write};
+use crate::store::{BINARY_CHUNK_BYTES, Expect, Key, Store, Write};
 use crate::web::Service;
 
 const INLINE_BYTES: usize = 16 << 10;
@@ -26,7 +26,18 @@ const ABANDONED_AFTER_MS: u64 = 600_000;
 #[serde(rename_all = "snake_case")]
 pub enum Content {
     Inline(String),
-    Chunks { version: Uuid, count: usize },
+    Chunks(Chunks),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Chunks {
+    version: Uuid,
+    /// A job of format 1 has none.
+    #[serde(default)]
+    count: usize,
+    /// Each is in a partition of its own, which takes 1,000 write units a second. In format 1 all share the marker's.
+    #[serde(default)]
+    is_spread: bool,
 }
 
 /// Content that is stored, but that no set points to yet.
@@ -36,52 +47,66 @@ pub struct Staged {
     pub claim: Vec<Write>,
 }
 
-/// Deletes a version's chunks unless the set points to them.
+/// Deletes the chunks unless the set points to them.
 #[derive(Serialize, Deserialize)]
 struct Collection {
     set: String,
-    version: Uuid,
+    #[serde(flatten)]
+    chunks: Chunks,
 }
 
 impl Content {
+    pub fn inline(bytes: &[u8]) -> Self {
+        Self::Inline(STANDARD.encode(bytes))
+    }
+
     pub async fn stage(store: &Store, account: &Account, set: &str, bytes: &[u8]) -> Result<Staged> {
         if bytes.len() <= INLINE_BYTES {
-            return Ok(Staged { content: Self::Inline(STANDARD.encode(bytes)), claim: Vec::new() });
+            return Ok(Staged { content: Self::inline(bytes), claim: Vec::new() });
         }
-        let version = Uuid::new_v4();
-        let job = collection(account, set, version, ABANDONED_AFTER_MS)?;
-        store.commit(vec![Write::put(marker(version), &())?, job.schedule(account)?]).await?;
-        let puts = Write::put_chunks(bytes, |index| chunk_key(version, index))?;
-        let count = puts.len();
-        for put in puts {
-            // Without the check, a chunk that is written after its collector has run would stay for ever.
-            store.commit(vec![put, Write::check(marker(version), Expect::Present)]).await?;
+        let chunks =
+            Chunks { version: Uuid::new_v4(), count: bytes.len().div_ceil(BINARY_CHUNK_BYTES), is_spread: true };
+        let job = chunks.collection(account, set, ABANDONED_AFTER_MS)?;
+        store.commit(vec![Write::put(chunks.marker(), &())?, job.schedule(account)?]).await?;
+        store.write_each(Write::put_chunks(bytes, |index| chunks.key(index))?).await?;
+        // A collector removes the marker first. If it has, it may have missed the later chunks.
+        if store.get::<()>(&chunks.marker()).await?.is_none() {
+            return store.commit(vec![job.schedule(account)?]).await.and(Err(Error::Conflict));
         }
-        // A collector removes the marker first, so this claim fails once the chunks may be gone.
-        let claim = vec![Write::delete(marker(version)).only_if(Expect::Present), job.cancel()];
-        Ok(Staged { content: Self::Chunks { version, count }, claim })
+        let claim = vec![Write::delete(chunks.marker()).only_if(Expect::Present), job.cancel()];
+        Ok(Staged { content: Self::Chunks(chunks), claim })
     }
 
     pub async fn read(&self, store: &Store) -> Result<Vec<u8>> {
-        let bytes = match *self {
-            Self::Inline(ref text) => STANDARD.decode(text).ok(),
-            Self::Chunks { version, count } => {
-                store.get_chunks::<[u8]>((0..count).map(|index| chunk_key(version, index)).collect()).await?
-            }
+        let bytes = match self {
+            Self::Inline(text) => STANDARD.decode(text).ok(),
+            Self::Chunks(chunks) => store.get_chunks::<[u8]>(chunks.keys().collect()).await?,
         };
         bytes.ok_or_else(damaged)
     }
 
-    /// The job that frees it, for the transaction that stops pointing to it.
-    pub fn release(&self, account: &Account, set: &str) -> Result<Option<Job>> {
-        match *self {
-            Self::Inline(_) => Ok(None),
-            Self::Chunks { version, .. } => collection(account, set, version, 0).map(Some),
-        }
+    fn chunks(&self) -> Option<&Chunks> {
+        if let Self::Chunks(chunks) = self { Some(chunks) } else { None }
+    }
+}
+
+impl Chunks {
+    fn marker(&self) -> Key {
+        Key::new(format!("chunks#{}", self.version), "unclaimed")
     }
 
-    fn is_version(&self, wanted: Uuid) -> bool {
-        matches!(self, Self::Chunks { version, .. } if *version == wanted)
+    fn key(&self, index: usize) -> Key {
+        let partition = self.marker().partition;
+        Key::new(if self.is_spread { format!("{partition}#{index}") } else { partition }, format!("{index:08}"))
+    }
+
+    fn keys(&self) -> impl Iterator<Item = Key> {
+        (0..self.count).map(|index| self.key(index))
+    }
+
+    fn collection(self, account: &Account, set: &str, delay_ms: u64) -> Result<Job> {
+        let (name, task) = (format!("collect#{}", self.version), Collection { set: set.into(), chunks: self });
+        Job::new(account, SimpleEnv::NAME, name, account.now_ms() + delay_ms, &task)
     }
 }
 
@@ -96,16 +121,21 @@ pub fn damaged() -> Error {
 impl Worker for SimpleEnv {
     fn work<'a>(&'a self, account: &'a Account, job: &'a Job, _: u64) -> BoxFuture<'a, Result<Next>> {
         async move {
-            let Collection { set, version } = job.task()?;
-            let store = self.platform.store_for(account);
-            let key = Set::key(&set);
+            let Collection { set, chunks } = job.task()?;
+            let (store, key) = (self.platform.store_for(account), Set::key(&set));
             let set = store.get::<Set>(&key).await?;
             // The check fails if the set is about to point to this version, or to stop doing so.
             store
-                .commit(vec![Write::delete(marker(version)), Write::check(key, Expect::as_read(set.as_ref()))])
+                .commit(vec![Write::delete(chunks.marker()), Write::check(key, Expect::as_read(set.as_ref()))])
                 .await?;
-            if !set.is_some_and(|set| set.name.iter().chain([&set.values]).any(|content| content.is_version(version))) {
-                store.clear(marker(version).partition).await?;
+            let is_it = |content: &Content| content.chunks().is_some_and(|used| used.version == chunks.version);
+            if set.is_some_and(|set| is_it(&set.values) || set.name.as_ref().is_some_and(is_it)) {
+                return Ok(Next::Done);
+            }
+            if chunks.is_spread {
+                store.write_each(chunks.keys().map(Write::delete).collect()).await?;
+            } else {
+                store.clear(chunks.marker().partition).await?;
             }
             Ok(Next::Done)
         }
@@ -114,7 +144,7 @@ impl Worker for SimpleEnv {
 }
 
 impl SimpleEnv {
-    /// Commits, and then frees the content that the commit stopped pointing to.
+    /// Commits, with a job that frees each content which the commit stops pointing to.
     pub(super) async fn commit(
         &self,
         account: &Account,
@@ -122,36 +152,13 @@ impl SimpleEnv {
         mut writes: Vec<Write>,
         released: &[&Content],
     ) -> Result {
-        let jobs: Vec<Job> =
-            released.iter().filter_map(|content| content.release(account, set).transpose()).collect::<Result<_>>()?;
-        for job in &jobs {
-            writes.push(job.schedule(account)?);
+        for chunks in released.iter().filter_map(|content| content.chunks()) {
+            writes.push(chunks.collection(account, set, 0)?.schedule(account)?);
         }
         self.platform.store_for(account).commit(writes).await?;
-        for job in &jobs {
-            self.platform.run_at_once(self, account, job).await;
-        }
         if account.over_since_ms.is_some() {
             self.platform.review_after_write(account).await;
         }
         Ok(())
     }
-}
-
-fn collection(account: &Account, set: &str, version: Uuid, delay_ms: u64) -> Result<Job> {
-    Job::new(
-        account,
-        SimpleEnv::NAME,
-        format!("collect#{version}"),
-        account.now_ms() + delay_ms,
-        &Collection { set: set.into(), version },
-    )
-}
-
-fn marker(version: Uuid) -> Key {
-    Key::new(format!("chunks#{version}"), "unclaimed")
-}
-
-fn chunk_key(version: Uuid, index: usize) -> Key {
-    Key::new(marker(version).partition, format!("{index:08}"))
 }

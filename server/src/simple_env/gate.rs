@@ -5,7 +5,7 @@ use super::access::{self, Action, Role};
 use super::set::Set;
 use crate::error::{Error, Result};
 use crate::pilely::{DataAccess, Member, Memberships, Purpose, Request};
-use crate::platform::Account;
+use crate::platform::{Account, Settings};
 use crate::store::{Store, Stored};
 use crate::web::Service;
 
@@ -35,9 +35,9 @@ impl SimpleEnv {
         let key = Set::key(Some(request.parameter("env_id")).filter(|id| Set::is_id(id)).ok_or(Error::NotFound)?);
         let found = platform.store.get::<Set>(&key).await?.ok_or(Error::NotFound)?;
         let member = Member::of(&request.caller);
-        let batch =
-            platform.store.get_many(Account::keys(found.owner).into_iter().chain(member.map(Member::key))).await?;
-        let account = Account::from_batch(&batch, found.owner)?;
+        let owner = Settings::key(found.owner);
+        let batch = platform.store.get_many(member.map(Member::key).into_iter().chain([owner.clone()])).await?;
+        let account = platform.account_with(batch.get(&owner)?.ok_or(Error::NotFound)?).await?;
         platform.catch_up_review(&account).await;
         let role =
             access::decide(&request.caller, &found, &Memberships::from_batch(&batch, member, &account)?, action)?;

@@ -14,7 +14,7 @@ pub const ID_LENGTH: usize = 8;
 pub struct Set {
     pub id: String,
     pub owner: Uuid,
-    /// A name has no limit, so it is stored like the values, though not encrypted.
+    /// It is not encrypted. Only format 1 has names that are long enough for chunks.
     pub name: Option<Content>,
     pub read_group: Option<String>,
     pub write_group: Option<String>,

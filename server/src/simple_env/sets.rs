@@ -14,23 +14,25 @@ use crate::raw_json::RawJson;
 use crate::store::{Expect, Query, Store, Write};
 use crate::web::Object;
 
+/// A name does not count toward the allowance.
+const MAX_NAME_BYTES: usize = 1_000;
+/// Format 1 allowed names of any length. A page ends early once it holds this much of them.
+const MAX_PAGE_NAME_BYTES: usize = 1 << 20;
+
 pub async fn create(service: &SimpleEnv, request: &Request) -> Result<Reply> {
     let name = optional_body(request)?
         .optional::<String>("name", "a string")?
         .map(|name| name.trim().to_owned())
         .filter(|name| !name.is_empty());
+    require(name.as_ref().is_none_or(|name| name.len() <= MAX_NAME_BYTES), || {
+        format!("`name` is at most {MAX_NAME_BYTES} bytes")
+    })?;
     let account = service.own_account(request, Purpose::Other).await?;
     let (store, id, now_ms) = (service.platform.store_for(&account), random_id(ID_LENGTH), account.now_ms());
     let sealed = service.sealer.seal(&Set::identity(account.id, &id), b"{}");
     let stored_bytes = sealed.len() as i64;
-    let mut writes = vec![account.reserve(stored_bytes)?];
-    let mut stored_name = None;
-    if let Some(name) = &name {
-        let staged = Content::stage(store, &account, &id, name.as_bytes()).await?;
-        writes.extend(staged.claim);
-        stored_name = Some(staged.content);
-    }
-    let values = Content::stage(store, &account, &id, &sealed).await?.content;
+    let mut writes = vec![service.platform.reserve(&account, stored_bytes, stored_bytes).await?];
+    let (stored_name, values) = (name.as_ref().map(|name| Content::inline(name.as_bytes())), Content::inline(&sealed));
     let set = Set {
         id,
         owner: account.id,
@@ -58,15 +60,20 @@ pub async fn list(service: &SimpleEnv, request: &Request) -> Result<Reply> {
     let store = service.platform.store_for(&account);
     let (ids, has_more) = store.list::<String>(Query { after, ..Set::of_owner(account.id) }, limit).await?;
     let batch = store.get_many(ids.iter().map(|id| Set::key(id))).await?;
-    let mut sets = Vec::new();
+    let (mut sets, mut name_bytes) = (Vec::new(), 0);
     for id in &ids {
         // A set that is missing was deleted just now, and the page is read again without it.
         let set = batch.get::<Set>(&Set::key(id))?.ok_or(Error::Conflict)?.value;
-        sets.push((name(store, &set).await?, set));
+        let name = name(store, &set).await?;
+        name_bytes += name.as_ref().map_or(0, String::len);
+        sets.push((name, set));
+        if name_bytes > MAX_PAGE_NAME_BYTES {
+            break;
+        }
     }
     let next = sets
         .last()
-        .filter(|_| has_more)
+        .filter(|_| has_more || sets.len() < ids.len())
         .map(|(_, last)| json!({"after_created_at": last.created_ms, "after_id": last.id}));
     request.reply(json!({"items": sets.iter().map(item_json).collect::<Value>(), "next": next}), || {
         let lines: String = sets.iter().map(item_line).collect();

@@ -1,5 +1,7 @@
 //! `get`, `set` and `patch`.
 
+use std::sync::Arc;
+
 use serde_json::json;
 
 use super::SimpleEnv;
@@ -34,7 +36,7 @@ pub async fn get(service: &SimpleEnv, request: &Request) -> Result<Reply> {
 }
 
 pub async fn set(service: &SimpleEnv, request: &Request) -> Result<Reply> {
-    let key_count = object(request)?.0.len();
+    let key_count = parse(service, request, |object| Ok(object.0.len())).await?;
     let _lock = service.lock_set(request).await;
     let opened = service.open(request, Action::Write, Some(Purpose::Other)).await?;
     // Bytes that do not decrypt may be someone's only copy, so they are not overwritten.
@@ -43,11 +45,14 @@ pub async fn set(service: &SimpleEnv, request: &Request) -> Result<Reply> {
 }
 
 pub async fn patch(service: &SimpleEnv, request: &Request) -> Result<Reply> {
-    let patch = Patch::of(&object(request)?)?;
+    let patch = Arc::new(parse(service, request, |object| Patch::of(&object)).await?);
     let _lock = service.lock_set(request).await;
     let attempt = || async {
         let opened = service.open(request, Action::Write, Some(Purpose::Other)).await?;
-        let (bytes, key_count) = patch.apply(&service.decrypt(&opened).await?)?;
+        let (stored, patch) = (service.decrypt(&opened).await?, Arc::clone(&patch));
+        let size = stored.len() + request.body.bytes()?.len();
+        let (bytes, key_count) =
+            service.platform.compute(opened.account.id, size, move || patch.apply(&stored)).await?;
         if opened.account.fails(Fault::Contention) {
             // The fault simulates another writer, who changes the set between this attempt's read and its commit.
             opened.store.commit(vec![opened.set.replace(&opened.set)?]).await?;
@@ -85,7 +90,7 @@ impl SimpleEnv {
         let sealed = self.sealer.seal(&Set::identity(old.owner, &old.id), bytes);
         let stored_bytes = sealed.len() as i64;
         let growth = stored_bytes - old.stored_bytes;
-        let usage_change = if growth > 0 { account.reserve(growth)? } else { account.add_usage(growth) };
+        let usage_change = self.platform.reserve(account, growth, growth).await?;
         let staged = Content::stage(store, account, &old.id, &sealed).await?;
         let set = Set {
             key_count,
@@ -100,13 +105,12 @@ impl SimpleEnv {
     }
 }
 
-fn object(request: &Request) -> Result<Object> {
-    match request.body {
-        Body::TooLarge { limit } => {
-            Err(Error::refused(413, "payload_too_large", format!("The body is larger than {limit} bytes.")))
-        }
-        _ => request.body.object(),
+async fn parse<T: Send + 'static>(service: &SimpleEnv, request: &Request, read: fn(Object) -> Result<T>) -> Result<T> {
+    if let Body::TooLarge { limit } = request.body {
+        return Err(Error::refused(413, "payload_too_large", format!("The body is larger than {limit} bytes.")));
     }
+    let body = request.body.clone();
+    service.platform.compute(&request.caller, body.bytes()?.len(), move || read(body.object()?)).await
 }
 
 fn written(request: &Request, set: &Set) -> Result<Reply> {

@@ -12,7 +12,7 @@ use super::address::{APEX, SHARED_LABEL};
 use super::dialect::ADDRESS_HEADER;
 use super::mail::Email;
 use super::session::{Provider, Session};
-use super::site::{Site, account_key, is_label};
+use super::site::{CHUNK_PARTITIONS, Site, account_key, is_label};
 use super::{SimpleHost, savers};
 use crate::control::{Answer, Input, Nothing, done, id};
 use crate::error::{Error, MAX_ATTEMPTS, Result, require, retry};
@@ -117,7 +117,7 @@ async fn bind_domain(State(host): Host, Path(site): Path<String>, _: Input<Nothi
 
 async fn change_site(host: &SimpleHost, name: &str, change: impl Fn(&mut Site) -> Result) -> Result {
     let name = Some(name).filter(|name| is_label(name)).ok_or(Error::NotFound)?;
-    host.platform.store.update(&Site::key(name), || Err(Error::NotFound), change).await
+    host.platform.store.update(&Site::key(name), || Err(Error::NotFound), change, &[]).await
 }
 
 async fn sign_in(State(host): Host, Path(site): Path<String>, Input(visitor): Input<Visitor>) -> Answer {
@@ -130,9 +130,12 @@ async fn delete(State(host): Host, Path(name): Path<String>, _: Input<Nothing>) 
     let store = &host.platform.store;
     let remove_head = || async {
         let site = host.site(&name).await?;
-        store.commit(vec![site.delete()]).await.map(|()| site.partition())
+        store.commit(vec![site.delete()]).await.map(|()| site.value)
     };
-    store.clear(retry(MAX_ATTEMPTS, remove_head).await?).await?;
+    let site = retry(MAX_ATTEMPTS, remove_head).await?;
+    for partition in (0..CHUNK_PARTITIONS).map(|index| site.chunk_partition(index)).chain([site.partition()]) {
+        store.clear(partition).await?;
+    }
     done()
 }
 

@@ -17,7 +17,7 @@ use super::session::{SESSION_COOKIE, Session};
 use crate::error::{Error, Result, require};
 use crate::keys::Keys;
 use crate::listener::Peer;
-use crate::platform::Caller;
+use crate::platform::{Caller, Platform};
 use crate::web::{Body, Credential, Dialect, Incoming, Object};
 
 /// Carries a sealed name that stands in for the client's address.
@@ -61,6 +61,17 @@ impl Dialect for Rest {
     fn paths(route: &Route) -> Vec<String> {
         let twin = route.path.strip_prefix("/v1/sites/").map(|rest| format!("/v1/u/{{handle}}/sites/{rest}"));
         twin.into_iter().chain([route.path.clone()]).collect()
+    }
+
+    async fn sender(Platform { keys, .. }: &Platform, service: &str, head: &Parts) -> Option<String> {
+        let key =
+            head.headers.get(Self::CREDENTIAL.header).and_then(|key| keys.identify(service, key.to_str().ok()?).ok());
+        if let Some(Caller::Person { id, .. }) = key {
+            return Some(id.to_string());
+        }
+        cookies(&head.headers, SESSION_COOKIE)
+            .find_map(|sealed| Session::open(keys, sealed))
+            .map(|session| session.site.to_string())
     }
 
     fn request(keys: &Keys, service: &str, Incoming { head, parameters, body }: Incoming) -> Result<Request> {

@@ -5,9 +5,11 @@ use std::ops::{Deref, DerefMut};
 use super::SimpleHost;
 use super::access::{self, AuthRequirement, RequestIdentity, Who};
 use super::dialect::Request;
+use super::json::Operations;
 use super::site::Site;
 use super::storage::{Name, SiteTransaction};
 use crate::error::{Error, Result};
+use crate::raw_json::RawJson;
 
 /// A site's transaction, with the request that it serves and the caller whom `access` has admitted.
 pub struct SiteContext<'a> {
@@ -45,6 +47,11 @@ impl<'a> SiteContext<'a> {
         let who = access::admit(&transaction.site, &identity, auth)?;
         transaction.author = who.email().or(who.is_owner().then_some(&transaction.site.owner_email)).map(str::to_owned);
         Ok(Self { who, request, transaction })
+    }
+
+    pub async fn patched(&self, document: RawJson, operations: Operations) -> Result<RawJson> {
+        let bytes = document.get().len() + self.request.bytes()?.len();
+        self.host.platform.compute(self.site.owner, bytes, move || operations.apply(document)).await
     }
 }
 

@@ -20,8 +20,9 @@ use crate::platform::{DAY_MS, real_now_ms};
 use crate::store::{Expect, Stored, Write};
 
 pub const KEPT_MS: u64 = DAY_MS;
-/// A request that has held its key for this long, in real time, has died with its server.
-const LEASE_MS: u64 = 120_000;
+/// A key that was taken or renewed this long ago, in real time, can be taken over: its server has probably died.
+const LEASE_MS: u64 = 3_000;
+const RENEWAL_GAP: Duration = Duration::from_secs(1);
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Receipt {
@@ -99,15 +100,24 @@ impl SimpleHost {
                 Progress::Saved { item } => return Ok(Attempt::Replay(item)),
             }
         }
-        let progress = Progress::Saving { request: request.id, since_real_ms: real_now_ms() };
-        let taking = Write::put(key.clone(), &Receipt { at_ms: context.now_ms, fingerprint, progress })?;
-        context.store.commit(vec![taking.only_if(Expect::as_read(found.as_ref()))]).await?;
-        let (store, delay) = (context.store, Duration::from_millis(context.site.settings.save_delay_ms.into()));
+        let (store, at_ms) = (context.store, context.now_ms);
+        let mut delay = Duration::from_millis(context.site.settings.save_delay_ms.into());
         drop(context);
-        tokio::time::sleep(delay).await;
-        let taken = store.get::<Receipt>(&key).await?;
         let is_ours = |taken: &Stored<Receipt>| matches!(taken.progress, Progress::Saving { request: holder, .. } if holder == request.id);
-        taken.filter(is_ours).map(Attempt::First).ok_or(Error::Conflict)
+        let mut expect = Expect::as_read(found.as_ref());
+        loop {
+            let progress = Progress::Saving { request: request.id, since_real_ms: real_now_ms() };
+            let taking = Write::put(key.clone(), &Receipt { at_ms, fingerprint: fingerprint.clone(), progress })?;
+            store.commit(vec![taking.only_if(expect)]).await?;
+            if !delay.is_zero() {
+                tokio::time::sleep(delay.min(RENEWAL_GAP)).await;
+            }
+            let taken = store.get::<Receipt>(&key).await?.filter(is_ours).ok_or(Error::Conflict)?;
+            if delay <= RENEWAL_GAP {
+                return Ok(Attempt::First(taken));
+            }
+            (expect, delay) = (taken.unchanged(), delay - RENEWAL_GAP);
+        }
     }
 }
 

@@ -8,6 +8,9 @@ use super::storage::{Bulk, digest};
 use crate::platform;
 use crate::store::Key;
 
+/// A partition takes 1,000 write units a second, and the largest document needs more.
+pub const CHUNK_PARTITIONS: usize = 6;
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Site {
     /// New for each site, so one that is made again shares nothing with the old one.
@@ -71,7 +74,11 @@ impl Site {
         Key::new(format!("site#{name}"), "site")
     }
 
-    /// Holds all of the site but this item.
+    pub fn chunk_partition(&self, index: usize) -> String {
+        format!("{}#{}", self.partition(), index % CHUNK_PARTITIONS)
+    }
+
+    /// Holds all of the site but this item and its chunks.
     pub fn partition(&self) -> String {
         format!("hosted#{}", self.id)
     }

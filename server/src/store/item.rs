@@ -20,9 +20,12 @@ pub(super) const COUNT: &str = "tally";
 
 pub(super) type Attributes = HashMap<String, AttributeValue>;
 
-/// An index's name, and its partition and sort attributes.
+/// Each index's name, and its partition and sort attributes.
+const INDEX_NAMES: [[&str; 3]; INDEXES] =
+    [["index0", "ipk0", "isk0"], ["index1", "ipk1", "isk1"], ["index2", "ipk2", "isk2"]];
+
 pub(super) fn index_names(slot: usize) -> [String; 3] {
-    ["index", "ipk", "isk"].map(|prefix| format!("{prefix}{slot}"))
+    INDEX_NAMES[slot].map(String::from)
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -74,7 +77,7 @@ impl Key {
 
 impl Item {
     pub(super) fn new(mut attributes: Attributes, index: Option<usize>) -> Self {
-        let indexed = index.and_then(|slot| attributes.remove(&index_names(slot)[2]));
+        let indexed = index.and_then(|slot| attributes.remove(INDEX_NAMES[slot][2]));
         let mut text = |name: &str| match attributes.remove(name) {
             Some(AttributeValue::S(text) | AttributeValue::N(text)) => text,
             _ => String::new(),
@@ -92,6 +95,10 @@ impl Item {
             revision: text(REVISION),
             document: text(DOCUMENT),
         }
+    }
+
+    pub(super) fn unchanged(&self) -> Expect {
+        Expect::Revision(self.revision.clone())
     }
 
     pub fn parse<T: DeserializeOwned>(&self) -> Result<Stored<T>> {

@@ -3,11 +3,12 @@
 use std::collections::{HashMap, HashSet};
 
 use aws_sdk_dynamodb::primitives::Blob;
-use aws_sdk_dynamodb::types::{AttributeValue, KeysAndAttributes};
+use aws_sdk_dynamodb::types::AttributeValue;
 use serde::de::DeserializeOwned;
 
+use super::driver::QueryInput;
 use super::item::{NAME, PARTITION, index_names};
-use super::{Item, Key, Store, Stored, failed};
+use super::{Expect, Item, Key, Store, Stored};
 use crate::error::{Error, Result, back_off};
 
 /// DynamoDB's limit for one `BatchGetItem`.
@@ -43,6 +44,11 @@ impl Batch {
         self.0.get(key).map(Item::parse).transpose()
     }
 
+    /// That the document is as this batch found it.
+    pub fn as_read(&self, key: &Key) -> Expect {
+        self.0.get(key).map_or(Expect::Absent, Item::unchanged)
+    }
+
     pub fn count(&self, key: &Key) -> i64 {
         self.0.get(key).map_or(0, |item| item.count)
     }
@@ -63,9 +69,7 @@ impl Query {
 
 impl Store {
     pub async fn get<T: DeserializeOwned>(&self, key: &Key) -> Result<Option<Stored<T>>> {
-        let request =
-            self.client.get_item().table_name(&self.table).set_key(Some(key.attributes())).consistent_read(true);
-        let found = request.send().await.map_err(|error| failed("GetItem", error))?.item;
+        let found = self.driver.get(key.attributes()).await?;
         found.map(|attributes| Item::new(attributes, None).parse()).transpose()
     }
 
@@ -75,24 +79,10 @@ impl Store {
         for chunk in keys.chunks(MAX_BATCH_KEYS) {
             let mut wanted = chunk.to_vec();
             for round in 0.. {
-                let request = KeysAndAttributes::builder().set_keys(Some(wanted)).consistent_read(true).build();
-                let request = self
-                    .client
-                    .batch_get_item()
-                    .request_items(&self.table, request.map_err(|error| failed("BatchGetItem", error))?);
-                let output = request.send().await.map_err(|error| failed("BatchGetItem", error))?;
-                let items = output.responses.and_then(|mut tables| tables.remove(&self.table)).unwrap_or_default();
-                found.extend(
-                    items
-                        .into_iter()
-                        .map(|attributes| Item::new(attributes, None))
-                        .map(|item| (item.key.clone(), item)),
-                );
-                wanted = output
-                    .unprocessed_keys
-                    .and_then(|mut tables| tables.remove(&self.table))
-                    .map(|left| left.keys)
-                    .unwrap_or_default();
+                let items;
+                (items, wanted) = self.driver.get_many(wanted).await?;
+                let items = items.into_iter().map(|attributes| Item::new(attributes, None));
+                found.extend(items.map(|item| (item.key.clone(), item)));
                 match round {
                     _ if wanted.is_empty() => break,
                     MAX_BATCH_ROUNDS => {
@@ -117,28 +107,34 @@ impl Store {
             (None, Some(_)) => format!(" AND {position} <= :high"),
             (None, None) => String::new(),
         };
-        let mut request = (self.client.query().table_name(&self.table))
-            .set_index_name(query.index.map(|_| index))
-            .consistent_read(query.index.is_none())
-            .key_condition_expression(format!("{partition} = :partition{range}"))
-            .expression_attribute_values(":partition", AttributeValue::S(query.partition.clone()))
-            .scan_index_forward(!query.descending)
-            // The item at `after` comes again, and is dropped below.
-            .limit(i32::try_from(limit + usize::from(query.after.is_some())).unwrap_or(i32::MAX));
+        let mut values = HashMap::from([(":partition".to_owned(), AttributeValue::S(query.partition.clone()))]);
         for (name, bound) in [(":low", low), (":high", high)] {
-            if let Some(bytes) = bound {
-                let value = if query.index.is_some() {
-                    AttributeValue::B(Blob::new(bytes.clone()))
-                } else {
-                    AttributeValue::S(String::from_utf8_lossy(bytes).into())
-                };
-                request = request.expression_attribute_values(name, value);
-            }
+            let value = |bytes: &Vec<u8>| match query.index {
+                Some(_) => AttributeValue::B(Blob::new(bytes.clone())),
+                None => AttributeValue::S(String::from_utf8_lossy(bytes).into()),
+            };
+            values.extend(bound.map(|bytes| (name.to_owned(), value(bytes))));
         }
-        let output = request.send().await.map_err(|error| failed("Query", error))?;
-        let found = output.items.unwrap_or_default().into_iter().map(|attributes| Item::new(attributes, query.index));
-        let mut items: Vec<Item> = found.filter(|item| Some(&item.position) != query.after.as_ref()).collect();
-        let is_last = output.last_evaluated_key.is_none() && items.len() <= limit;
+        let mut input = QueryInput {
+            index: query.index.map(|_| index),
+            condition: format!("{partition} = :partition{range}"),
+            values,
+            is_forward: !query.descending,
+            // The item at `after` comes again, and is dropped below.
+            limit: limit + usize::from(query.after.is_some()),
+            start: None,
+        };
+        let mut items = Vec::new();
+        // A page may hold nothing new and still not be the last. Only its `LastEvaluatedKey` leads past it.
+        let is_last = loop {
+            let found;
+            (found, input.start) = self.driver.query(input.clone()).await?;
+            let found = found.into_iter().map(|attributes| Item::new(attributes, query.index));
+            items.extend(found.filter(|item| Some(&item.position) != query.after.as_ref()));
+            if !items.is_empty() || input.start.is_none() {
+                break input.start.is_none() && items.len() <= limit;
+            }
+        };
         items.truncate(limit);
         if let Some(last) = items.last() {
             query.after = Some(last.position.clone());

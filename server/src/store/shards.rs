@@ -7,13 +7,20 @@ use std::sync::LazyLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::{Batch, Expect, Key, Store, Write};
-use crate::error::Result;
+use crate::error::{Error, MAX_ATTEMPTS, Result, retry};
 
 const SHARDS: usize = 16;
 
 /// A number that is the sum of its shards.
 #[derive(Clone, Debug)]
 pub struct Counter(pub Key);
+
+/// A counter as it was read.
+#[derive(Clone, Debug)]
+pub struct Counts {
+    counter: Counter,
+    shards: Vec<i64>,
+}
 
 /// Lets a write depend on settings without naming their item. Each shard holds the generation of the settings.
 pub struct Guard(pub Key);
@@ -46,6 +53,12 @@ impl Counter {
 
     pub fn add(&self, amount: i64) -> Write {
         Write::add(self.0.clone(), amount).on_any_shard()
+    }
+}
+
+impl Counts {
+    pub fn sum(&self) -> u64 {
+        self.shards.iter().sum::<i64>().try_into().unwrap_or_default()
     }
 }
 
@@ -100,18 +113,33 @@ fn plan(counts: &[i64], amount: i64, limit: i64) -> Option<Plan> {
 }
 
 impl Store {
+    pub async fn counts(&self, counter: &Counter) -> Result<Counts> {
+        let batch = self.get_many(counter.keys()).await?;
+        Ok(Counts { shards: counter.keys().map(|key| batch.count(&key)).collect(), counter: counter.clone() })
+    }
+
     /// A write that adds `amount`, and conflicts unless `needed` of it still fits under the limit. `None` where that
     /// does not fit now.
-    pub async fn add_within(&self, counter: &Counter, amount: i64, needed: i64, limit: u64) -> Result<Option<Write>> {
-        let batch = self.get_many(counter.keys()).await?;
-        let counts: Vec<i64> = counter.keys().map(|key| batch.count(&key)).collect();
-        let as_read = counter.keys().zip(&counts);
-        let Some(plan) = plan(&counts, needed, limit.try_into().unwrap_or(i64::MAX)) else {
+    pub async fn add_within(&self, counts: &Counts, amount: i64, needed: i64, limit: u64) -> Result<Option<Write>> {
+        match self.try_add_within(counts, amount, needed, limit).await {
+            Err(Error::Conflict) => {
+                let again =
+                    || async { self.try_add_within(&self.counts(&counts.counter).await?, amount, needed, limit).await };
+                retry(MAX_ATTEMPTS, again).await
+            }
+            outcome => outcome,
+        }
+    }
+
+    async fn try_add_within(&self, counts: &Counts, amount: i64, needed: i64, limit: u64) -> Result<Option<Write>> {
+        let Counts { counter, shards } = counts;
+        let as_read = counter.keys().zip(shards);
+        let Some(plan) = plan(shards, needed, limit.try_into().unwrap_or(i64::MAX)) else {
             // The shards may have been read in the middle of a move between them.
             self.commit(as_read.map(|(key, &count)| Write::check(key, Expect::CountIs(count))).collect()).await?;
             return Ok(None);
         };
-        if plan.counts != counts {
+        if plan.counts != *shards {
             let moves = as_read.zip(&plan.counts);
             let moves = moves.map(|((key, &old), new)| Write::add(key, new - old).only_if(Expect::CountIs(old)));
             self.commit(moves.collect()).await?;

@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 
 use aws_sdk_dynamodb::error::BuildError;
-use aws_sdk_dynamodb::operation::transact_write_items::TransactWriteItemsError;
 use aws_sdk_dynamodb::primitives::Blob;
 use aws_sdk_dynamodb::types::{AttributeValue, ConditionCheck, Delete, Put, TransactWriteItem, Update};
+use futures::{StreamExt, TryStreamExt, stream};
 use serde::Serialize;
 
 use super::item::{Attributes, COUNT, DOCUMENT, PARTITION, REVISION, index_names};
@@ -23,6 +23,8 @@ const MAX_DOCUMENT_BYTES: usize = 390_000;
 const MAX_CHANGED_BYTES: usize = 385_000;
 /// What a caller may grow their data to. Escapes and digits can lengthen a document that holds no more.
 const MAX_GROWN_BYTES: usize = 380_000;
+
+const WRITES_AT_ONCE: usize = 4;
 
 /// Reasons for which DynamoDB cancels a transaction that may go through as it is. The SDK retries none.
 const TRANSIENT_REASONS: [&str; 3] = ["TransactionConflict", "ThrottlingError", "ProvisionedThroughputExceeded"];
@@ -44,7 +46,7 @@ enum Action {
     Check,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Expect {
     Anything,
     Absent,
@@ -200,18 +202,28 @@ impl Store {
             let items = writes.iter().map(|write| write.clone().into_request(&self.table, shard));
             let items =
                 items.collect::<std::result::Result<_, _>>().map_err(|error| failed("TransactWriteItems", error))?;
-            let request = self.client.transact_write_items().set_transact_items(Some(items));
-            let Err(error) = request.send().await else { return Ok(()) };
-            let reasons = error.as_service_error().map(cancellation_reasons).unwrap_or_default();
-            if reasons.contains(&"ConditionalCheckFailed") {
+            let Some(reasons) = self.driver.transact(items).await? else { return Ok(()) };
+            if reasons.iter().any(|reason| reason == "ConditionalCheckFailed") {
                 return Err(Error::Conflict);
             }
-            if attempt == MAX_ATTEMPTS || !reasons.iter().any(|reason| TRANSIENT_REASONS.contains(reason)) {
-                return Err(failed("TransactWriteItems", error));
+            if attempt == MAX_ATTEMPTS || !reasons.iter().any(|reason| TRANSIENT_REASONS.contains(&reason.as_str())) {
+                return Err(Error::internal("TransactWriteItems was cancelled", reasons.join(", ")));
             }
             back_off(attempt).await;
             attempt += 1;
         }
+    }
+
+    /// Puts and deletes items outside any transaction, which costs half as much. It is for items that never change and
+    /// that no transaction names, so conditions are ignored.
+    pub async fn write_each(&self, writes: Vec<Write>) -> Result {
+        let write = async |Write { key, action, .. }| match action {
+            Action::Put { document, entries } => self.driver.put(item(key.attributes(), document, entries)).await,
+            Action::Delete => self.driver.delete(key.attributes()).await,
+            Action::Add(_) | Action::Check => Err(Error::Internal("this write needs a transaction".into())),
+        };
+        let writes: Vec<_> = writes.into_iter().map(write).collect();
+        stream::iter(writes).buffer_unordered(WRITES_AT_ONCE).try_collect().await
     }
 
     /// Deletes a whole partition, which nobody else writes to any more.
@@ -228,9 +240,4 @@ impl Store {
             }
         }
     }
-}
-
-fn cancellation_reasons(error: &TransactWriteItemsError) -> Vec<&str> {
-    let TransactWriteItemsError::TransactionCanceledException(cancelled) = error else { return Vec::new() };
-    cancelled.cancellation_reasons().iter().filter_map(|reason| reason.code()).collect()
 }

@@ -5,11 +5,15 @@
 
 use std::time::Duration;
 
+use axum::body::HttpBody;
+use bytes::Bytes;
 use futures::StreamExt;
 use indexmap::IndexMap;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
+use tokio::time::{Instant, timeout_at};
 
+use super::budget::{SMALL_BODY_BYTES, Share};
 use crate::error::{Error, Result, require, shown};
 use crate::raw_json::{self, RawJson};
 
@@ -17,8 +21,9 @@ use crate::raw_json::{self, RawJson};
 const MAX_DRAINED_BYTES: usize = 64 << 20;
 const READ_TIME: Duration = Duration::from_secs(60);
 
+#[derive(Clone)]
 pub enum Body {
-    Whole(Vec<u8>),
+    Whole(Bytes),
     TooLarge { limit: usize },
     Unreadable,
 }
@@ -29,25 +34,41 @@ pub enum Body {
 pub struct Object(pub IndexMap<String, RawJson>);
 
 impl Body {
-    pub(super) async fn read(body: axum::body::Body, limit: usize) -> Self {
-        let (mut kept, mut length) = (Vec::new(), 0);
-        let mut chunks = body.into_data_stream();
-        let reading = async {
-            while let Some(chunk) = chunks.next().await.filter(|_| length <= limit + MAX_DRAINED_BYTES) {
-                let chunk = chunk.ok()?;
-                length += chunk.len();
-                if length <= limit {
-                    kept.extend_from_slice(&chunk);
+    /// A large body is kept only once `reserve` has found room for that many bytes. Without room, it is refused.
+    pub(super) async fn read<F: Future<Output = Option<Share>>>(
+        body: axum::body::Body,
+        limit: usize,
+        reserve: impl Fn(usize) -> F,
+    ) -> Result<(Self, Option<Share>)> {
+        let announced = body.size_hint().exact().map_or(limit, |bytes| bytes.try_into().unwrap_or(usize::MAX));
+        let (mut chunks, deadline) = (body.into_data_stream(), Instant::now() + READ_TIME);
+        let (mut kept, mut length, mut share) = (Vec::new(), 0, None);
+        let is_whole = loop {
+            let chunk = match timeout_at(deadline, chunks.next()).await {
+                Ok(Some(Ok(chunk))) if length <= limit + MAX_DRAINED_BYTES => chunk,
+                end => break matches!(end, Ok(None)),
+            };
+            length += chunk.len();
+            if length.max(announced) > limit {
+                (kept, share) = (Vec::new(), None);
+                continue;
+            }
+            if length > SMALL_BODY_BYTES && share.is_none() {
+                share = reserve(announced).await;
+                if share.is_none() {
+                    let drain = chunks.take_while(|chunk| std::future::ready(chunk.is_ok())).count();
+                    tokio::spawn(timeout_at(deadline, drain));
+                    return Err(no_room());
                 }
             }
-            Some(())
+            kept.extend_from_slice(&chunk);
         };
-        let finished = tokio::time::timeout(READ_TIME, reading).await.ok().flatten();
-        match finished {
+        let body = match is_whole {
             _ if length > limit => Self::TooLarge { limit },
-            Some(()) => Self::Whole(kept),
-            None => Self::Unreadable,
-        }
+            true => Self::Whole(kept.into()),
+            false => Self::Unreadable,
+        };
+        Ok((body, share))
     }
 
     pub fn is_empty(&self) -> bool {
@@ -65,6 +86,11 @@ impl Body {
     pub fn object(&self) -> Result<Object> {
         raw_json::from_slice(self.bytes()?).map_err(|_| Error::bad_request("the body must be a JSON object, in UTF-8"))
     }
+}
+
+fn no_room() -> Error {
+    Error::refused(429, "rate_limited", "Too many large bodies are being sent at once. Try again shortly.")
+        .with(|refusal| refusal.retry_after = Some(Duration::from_secs(1)))
 }
 
 impl Object {

@@ -12,6 +12,7 @@ use bythebook_spec::{Route, Spec};
 use super::Body;
 use crate::error::{Error, Result};
 use crate::keys::Keys;
+use crate::platform::Platform;
 
 /// How callers identify themselves, and how answers and errors look. There is a value for each route.
 pub trait Dialect: Sized + Send + Sync + 'static {
@@ -31,6 +32,9 @@ pub trait Dialect: Sized + Send + Sync + 'static {
     fn is_parameter(segment: &str) -> bool {
         !segment.is_empty()
     }
+
+    /// Who holds the request's credential, if it is a real one. It is asked only for a large body.
+    fn sender(platform: &Platform, service: &str, head: &Parts) -> impl Future<Output = Option<String>> + Send;
 
     fn request(keys: &Keys, service: &str, incoming: Incoming) -> Result<Self::Request>;
 

@@ -1,6 +1,7 @@
 //! Mounts a service's routes from its built-in spec, and runs its handlers.
 
 mod body;
+mod budget;
 mod cors;
 mod dialect;
 mod json;
@@ -19,6 +20,7 @@ use futures::future::BoxFuture;
 use serde::de::DeserializeOwned;
 
 pub use self::body::{Body, Object};
+pub use self::budget::BodyBudget;
 pub use self::cors::cors;
 pub use self::dialect::{Credential, Dialect, Incoming, bearer_token};
 pub use self::json::Json;
@@ -160,9 +162,18 @@ impl<S: Service> Endpoint<S> {
         let (head, body) = request.into_parts();
         let Some(parameters) = self.parameters(head.uri.path()) else { return S::Dialect::no_such_route() };
         let (headers, endpoint) = (head.headers.clone(), Arc::clone(&self));
-        let incoming = Incoming { head, parameters, body: Body::read(body, self.service.max_body_bytes()).await };
+        let (platform, parts) = (&self.platform, &head);
+        let reserve = |bytes| async move {
+            platform.bodies.reserve(S::Dialect::sender(platform, S::NAME, parts).await, bytes).await
+        };
+        let (body, share) = match Body::read(body, self.service.max_body_bytes(), reserve).await {
+            Ok(read) => read,
+            Err(error) => return self.dialect.refusal(error, &headers),
+        };
+        let incoming = Incoming { head, parameters, body };
         // A task of its own finishes even if the client leaves, and a panic in it is still answered.
         let handled = tokio::spawn(async move {
+            let _share = share;
             let request = S::Dialect::request(&endpoint.platform.keys, S::NAME, incoming)?;
             retry(MAX_ATTEMPTS, || (endpoint.handler)(&endpoint.service, &request)).await
         });

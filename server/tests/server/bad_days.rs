@@ -1,12 +1,13 @@
 //! The failures that AWS documents for DynamoDB, each put between the SDK and the engine.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use bythebook_test_support::Rig;
-use bythebook_test_support::dynamodb::{BROKEN, Call, StoreProxy, cancellation, error};
+use bythebook_test_support::dynamodb::{BROKEN, Call, StoreProxy, at_endpoint, cancellation, error, serve};
+use bythebook_test_support::{Rig, until};
+use dynoxide::Database;
 use futures::future::join_all;
 use serde_json::{Value, json};
 
@@ -158,4 +159,56 @@ async fn an_unreachable_store_gives_a_500_until_it_is_back() {
     IS_DOWN.store(false, Relaxed);
     assert_eq!(table.walk(json!({})).await.len(), 1);
     tour(&rig).await;
+}
+
+#[tokio::test]
+async fn every_call_gets_its_eight_tries_however_many_are_throttled() {
+    let tries = Arc::new(Mutex::new(HashMap::new()));
+    let StoreProxy { rig, .. } = StoreProxy::start(move |call: Call| {
+        let mut tries = tries.lock().unwrap();
+        let count =
+            tries.entry(call.input["ClientRequestToken"].to_string()).and_modify(|count| *count += 1).or_insert(1);
+        let is_throttled = *count < 8 && call.input.to_string().contains("throttled");
+        std::future::ready(if is_throttled { error(400, "ThrottlingException") } else { call.forward() })
+    })
+    .await;
+    let table = rig.db("s: text", json!({})).await.table();
+    join_all((0..60).map(|_| table.create(json!({"s": "throttled"})))).await;
+    assert_eq!(table.walk(json!({})).await.len(), 60);
+}
+
+#[tokio::test]
+async fn a_page_that_holds_only_the_item_of_the_cursor_is_passed() {
+    let StoreProxy { rig, .. } = StoreProxy::start(async |mut call: Call| {
+        if call.operation == "Query" {
+            call.input["Limit"] = 1.into();
+        }
+        call.forward()
+    })
+    .await;
+    let table = rig.db("n: integer", json!({})).await.table();
+    join_all((0..6).map(|n| table.create(json!({"n": n})))).await;
+    assert_eq!(table.walk(json!({"limit": 2})).await.len(), 6);
+    tour(&rig).await;
+}
+
+#[tokio::test]
+async fn the_idempotency_key_of_a_server_that_died_is_taken_over_and_saves_once() {
+    let (database, died) = (Database::memory().unwrap(), Arc::new(tokio::sync::Notify::new()));
+    let dying = Arc::clone(&died);
+    let doomed = StoreProxy::in_front_of(database.clone(), None, move |call: Call| {
+        let is_the_save = call.input["TransactItems"].to_string().contains("item#list");
+        is_the_save.then(|| dying.notify_one());
+        async move { if is_the_save { std::future::pending().await } else { call.forward() } }
+    });
+    let (doomed, survivor) = (doomed.await.rig, Rig::with(at_endpoint(&serve(database).await)).await);
+    let here = doomed.site().await.key.with("idempotency-key", "k");
+    let there = here.moved_to(&survivor.url("simple-host"));
+    tokio::select! {
+        answer = here.send("POST /collections/notes", "{}") => panic!("{answer:?}"),
+        () = died.notified() => {}
+    }
+    until("the retry succeeds", async || there.send("POST /collections/notes", "{}").await.status == 201).await;
+    there.ok("POST /collections/notes", "{}").await;
+    assert_eq!(there.get("/data/notes?count=1").await["count"], 1);
 }

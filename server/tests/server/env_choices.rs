@@ -35,10 +35,11 @@ async fn lenient_and_strict_readings_of_a_body() {
 }
 
 #[tokio::test]
-async fn a_name_may_be_longer_than_an_item() {
+async fn a_name_has_at_most_1000_bytes() {
     let rig = Rig::start().await;
     let owner = rig.env_caller(&rig.user().await).await;
-    let name = "é".repeat(300_000);
+    let name = "é".repeat(500);
+    assert_eq!(owner.post("/create", json!({"name": format!("{name}x")})).await.status, 400);
     owner.ok("/create", json!({"name": name})).await;
     assert_eq!(owner.ok("/list", json!({})).await["items"][0]["name"], name);
 }

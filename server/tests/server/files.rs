@@ -133,3 +133,17 @@ async fn an_upload_that_a_crash_cut_off_is_removed_at_a_later_start() {
     Rig::with(on_disk(folder.path())).await;
     assert!(!abandoned.exists());
 }
+
+#[tokio::test]
+async fn a_server_on_every_address_links_to_the_name_that_its_caller_used() {
+    let mut config = bythebook_server::Config::default();
+    config.address = Some(std::net::Ipv4Addr::UNSPECIFIED.into());
+    let rig = Rig::with(config).await;
+    let mut table = rig.db("f: file", json!({})).await.table();
+    table.url = table.url.replace("127.0.0.1", "localhost");
+    let ticket = table.upload("bytes").await;
+    let record = table.create(json!({"f": {"upload": ticket["upload_id"]}})).await;
+    let link = text(&table.ok(&format!("{record}/files/f/download"), json!({})).await["url"]);
+    assert!([&text(&ticket["upload_url"]), &link].iter().all(|link| link.starts_with("http://localhost:")), "{link}");
+    assert_eq!(send(client().get(link)).await.text, "bytes");
+}

@@ -86,12 +86,14 @@ async fn no_key_name_or_value_of_a_set_is_in_the_store() {
 async fn old_chunks_are_collected() {
     let folder = tempfile::tempdir().unwrap();
     let rig = Rig::with(on_disk(folder.path())).await;
-    let owner = rig.env_caller(&rig.user().await).await;
+    let user = rig.user().await;
+    let owner = rig.env_caller(&user).await;
     let (kept, deleted) = (owner.new_set().await, owner.new_set().await);
     for set in [&kept, &kept, &deleted] {
         owner.ok(&format!("{set}/set"), json!({"value": "x".repeat(400_000)})).await;
     }
     owner.ok(&format!("{deleted}/delete"), json!({})).await;
+    rig.advance(&user, 1).await;
     rig.server.stop().await;
     assert_eq!(RawStore::open(folder.path()).documents("chunks#").len(), 2);
 }

@@ -74,8 +74,8 @@ async fn a_second_server_a_wrong_key_and_a_newer_format_are_refused() {
     assert_eq!(RawStore::open(folder.path()).documents(""), before);
 
     RawStore::open(folder.path())
-        .edit("store", |document| document.replace("\"format_version\":1", "\"format_version\":2"));
-    assert!(refusal(on_disk(folder.path())).await.contains("has format 2"));
+        .edit("store", |document| document.replace("\"format_version\":2", "\"format_version\":3"));
+    assert!(refusal(on_disk(folder.path())).await.contains("has format 3"));
 }
 
 #[cfg(unix)]
@@ -108,4 +108,24 @@ async fn a_lost_key_a_damaged_store_and_too_high_a_port_are_named() {
     let mut high = bythebook_server::Config::default();
     high.port = u16::MAX;
     assert!(refusal(high).await.contains("do not fit"));
+}
+
+#[tokio::test]
+async fn the_stores_file_shrinks_after_deletes() {
+    let folder = tempfile::tempdir().unwrap();
+    let rig = Rig::with(on_disk(folder.path())).await;
+    let size = || {
+        ["", "-wal"]
+            .iter()
+            .map(|end| folder.path().join(format!("store.sqlite{end}")).metadata().unwrap().len())
+            .sum::<u64>()
+    };
+    let env = rig.env_caller(&rig.user().await).await;
+    let (kept, set) = (env.new_set().await, env.new_set().await);
+    env.ok(&format!("{set}/set"), json!({"LONG": "x".repeat(6_000_000)})).await;
+    env.ok(&format!("{kept}/set"), json!({"A": 1})).await;
+    assert!(size() > 8_000_000);
+    env.ok(&format!("{set}/delete"), json!({})).await;
+    bythebook_test_support::until("the file has shrunk", async || size() < 3_000_000).await;
+    assert_eq!(env.ok(&format!("{kept}/get"), json!({})).await, json!({"A": 1}));
 }

@@ -1,10 +1,12 @@
-//! A store that release 0.1.0 wrote opens whole and unchanged. `../format-1/` holds it.
+//! A store that release 0.1.0 wrote opens whole, and is migrated as it is written. `../format-1/` holds it.
 
 use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::UNIX_EPOCH;
 
 use bythebook_server::Config;
-use bythebook_test_support::dynamodb::{at_endpoint, serve};
+use bythebook_test_support::dynamodb::{Call, StoreProxy, at_endpoint, error, serve};
 use bythebook_test_support::process::{Scratch, shell};
 use bythebook_test_support::{Answer, Rig, client, on_disk, send, text};
 use serde_json::{Value, json};
@@ -62,10 +64,11 @@ impl Recording {
     }
 
     async fn assert_opens_with(&self, config: Config) {
-        // Reading the state counts in a rate limit's window.
+        // Reading the state counts in a rate limit's window, and the start raises the stamp.
         let documents = || {
             let mut documents = self.store().documents("");
-            documents.retain(|document| !document.contains("\"ends_ms\""));
+            documents
+                .retain(|document| !["\"ends_ms\"", "\"format_version\""].iter().any(|key| document.contains(key)));
             documents.sort();
             documents
         };
@@ -74,10 +77,13 @@ impl Recording {
         self.assert_same_answers(&rig).await;
         rig.server.stop().await;
         assert!(documents() == before, "reading has changed the store");
+        assert!(self.store().documents("store")[0].contains("\"format_version\":2"));
 
         let rig = Rig::with(config).await;
         self.assert_pending_jobs_run(&rig).await;
         self.assert_writes_work(&rig).await;
+        rig.server.stop().await;
+        assert_eq!(self.store().documents("chunks#").len(), 0);
     }
 
     async fn assert_same_answers(&self, rig: &Rig) {
@@ -121,16 +127,24 @@ impl Recording {
         let restored = self.ok(rig, "site owner", restore, json!({"all": true, "within_minutes": 10_000})).await;
         assert_eq!(restored, json!({"restored": 1}));
 
+        let id = self.ok(rig, "site owner", "GET /collections/board", Value::Null).await["items"][0]["id"].take();
+        for part in ["items", "deleted"] {
+            self.ok(rig, "site owner", &format!("DELETE /collections/board/{part}/{id}"), Value::Null).await;
+        }
+        let history = self.ok(rig, "site owner", "GET /collections/board/history", Value::Null).await;
+        assert!(history["history"].as_array().unwrap().iter().all(|change| change["item_id"] != id), "{history}");
+
         self.ok(rig, "db owner", "POST /delete", json!({})).await;
         for set in self.ok(rig, "env owner", "POST /list", json!({})).await["items"].as_array().unwrap() {
             self.ok(rig, "env owner", &format!("POST /{}/delete", text(&set["id"])), json!({})).await;
         }
         assert_eq!(rig.usage(&text(&self.json["owner"])).await, 0);
+        rig.advance(&text(&self.json["owner"]), 1).await;
     }
 }
 
 #[tokio::test]
-async fn a_data_folder_of_format_1_opens_whole_and_unchanged() {
+async fn a_data_folder_of_format_1_opens_whole() {
     let recording = Recording::copy().await;
     let mut config = on_disk(Path::new(&recording.folder.path("")));
     config.key = Some("k".repeat(40));
@@ -138,7 +152,7 @@ async fn a_data_folder_of_format_1_opens_whole_and_unchanged() {
 }
 
 #[tokio::test]
-async fn a_table_of_format_1_opens_whole_and_unchanged() {
+async fn a_table_of_format_1_opens_whole() {
     let recording = Recording::copy().await;
     let mut config = at_endpoint(&serve(recording.store().0).await);
     config.files = Some(recording.folder.path("files").into());
@@ -157,4 +171,29 @@ async fn a_stored_name_with_a_dot_is_still_read_and_written() {
     let changed = recording.ok(&rig, "visitor", &format!("PATCH /data/orders.v1/items/{id}"), json!({"pie": 2})).await;
     assert_eq!([&changed["data"]["soup"], &changed["data"]["pie"]], [1, 2]);
     assert_eq!(recording.call(&rig, "visitor", "POST /data/orders.v2", &json!({})).await.status, 400);
+}
+
+#[tokio::test]
+async fn a_server_that_dies_after_any_commit_of_the_migration_loses_nothing() {
+    let create = "POST /tables/t/records/create";
+    for commits in 1.. {
+        let (recording, left) = (Recording::copy().await, Arc::new(AtomicUsize::new(commits)));
+        let (database, files) = (recording.store().0, Some(recording.folder.path("files").into()));
+        let doomed = StoreProxy::in_front_of(database, files.clone(), move |call: Call| {
+            let is_commit = call.operation == "TransactWriteItems";
+            let is_dead = is_commit && left.fetch_update(Relaxed, Relaxed, |left| left.checked_sub(1)).is_err();
+            std::future::ready(if is_dead { error(400, "AccessDeniedException") } else { call.forward() })
+        });
+        let doomed = doomed.await.rig;
+        if recording.call(&doomed, "db owner", create, &json!({"fields": {"s": "d"}})).await.status == 200 {
+            assert_eq!(commits, 3, "the stamp, the table's guard and the record");
+            break;
+        }
+        doomed.server.stop().await;
+        let mut config = at_endpoint(&serve(recording.store().0).await);
+        config.files = files;
+        let rig = Rig::with(config).await;
+        recording.assert_same_answers(&rig).await;
+        recording.ok(&rig, "db owner", create, json!({"fields": {"s": "d"}})).await;
+    }
 }

@@ -29,7 +29,9 @@ impl Container {
     }
 
     async fn run(image: &str) -> Result<Self> {
-        let options = ContainerOptions { ports: vec![PORT], ..ContainerOptions::default() };
+        // DynamoDB Local reports its use to Amazon unless it is told not to.
+        let environment = [("DDB_LOCAL_TELEMETRY".into(), "0".into())].into();
+        let options = ContainerOptions { ports: vec![PORT], environment, ..ContainerOptions::default() };
         let running = target::Container::run(image, &options).await.map_err(anyhow::Error::msg)?;
         let name = running.name().to_owned();
         crate::signal::on_forced_exit(move || target::Container::remove(&name));

@@ -7,6 +7,8 @@ mod container;
 mod doctor;
 mod explore;
 mod files;
+#[cfg(feature = "server")]
+mod health;
 mod init;
 mod reference;
 #[cfg(feature = "server")]
@@ -42,6 +44,9 @@ enum Command {
     /// Run the reference server
     #[cfg(feature = "server")]
     Serve(serve::Args),
+    /// Tell whether the reference server on this machine answers
+    #[cfg(feature = "server")]
+    Health(health::Args),
     /// Read, compare and lint READMEs
     #[command(subcommand)]
     Spec(spec::Command),
@@ -64,6 +69,8 @@ async fn main() -> ExitCode {
         Command::Doctor(args) => doctor::run(args).await.map(|()| true),
         #[cfg(feature = "server")]
         Command::Serve(args) => serve::run(args).await.map(|()| true),
+        #[cfg(feature = "server")]
+        Command::Health(args) => health::run(&args),
         Command::Spec(command) => spec::run(command),
         Command::Completions { shell } => {
             let mut script = Vec::new();

@@ -7,9 +7,9 @@ use bythebook_engine::Target;
 #[derive(clap::Args, Default)]
 pub struct ContainerArg {
     /// Keep the reference server's data in a new Docker container of this image, until the command ends
-    #[arg(long, value_name = "IMAGE", num_args = 0..=1, default_missing_value = "amazon/dynamodb-local")]
+    #[arg(long, value_name = "IMAGE", num_args = 0..=1, default_missing_value = "amazon/dynamodb-local:3.3.2")]
     #[arg(long_help = "Keep the reference server's data in a new Docker container of this image, until the command \
-        ends. It has to serve DynamoDB on port 8000 [default image: amazon/dynamodb-local]")]
+        ends. It has to serve DynamoDB on port 8000 [default image: amazon/dynamodb-local:3.3.2]")]
     pub dynamodb_container: Option<String>,
 }
 

@@ -52,5 +52,6 @@ pub async fn change(State(control): State<Control>, Id(user): Id, Input(changes)
 }
 
 pub async fn usage(State(control): State<Control>, Id(user): Id) -> Answer {
-    Ok(Json(json!({"stored_bytes": control.platform.account(user).await?.stored_bytes})))
+    let counter = control.platform.account(user).await?.usage_counter();
+    Ok(Json(json!({"stored_bytes": control.platform.store.counts(&counter).await?.sum()})))
 }

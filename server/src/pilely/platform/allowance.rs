@@ -7,8 +7,8 @@ use uuid::Uuid;
 
 use super::PilelyPlatform;
 use crate::error::{Error, MAX_ATTEMPTS, Result, retry};
-use crate::platform::{Account, DAY_MS, Fault, Job, Mail, Next, Worker};
-use crate::store::{Expect, Write};
+use crate::platform::{Account, DAY_MS, Fault, Job, Mail, Next, Settings, Worker};
+use crate::store::{Counts, Write};
 
 /// What a call is for. An account that is over its allowance may still make some of these.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -35,7 +35,7 @@ struct Reminder {
 
 impl Account {
     pub fn is_over_allowance(&self) -> bool {
-        self.allowance_bytes.is_some_and(|allowance| self.stored_bytes > allowance)
+        self.usage_and_allowance().is_some_and(|(usage, most)| usage.sum() > most)
     }
 
     pub fn require_quota_service(&self) -> Result {
@@ -49,25 +49,37 @@ impl Account {
         Ok(())
     }
 
-    /// Refuses `bytes` more if they do not fit the allowance. The write that it returns adds them to the usage, and
-    /// conflicts if other writes have taken the room since.
-    pub fn reserve(&self, bytes: i64) -> Result<Write> {
-        self.reserve_part(bytes, bytes)
+    /// For a call that stores nothing yet, so that any room at all will do.
+    pub fn require_room(&self) -> Result {
+        self.require_quota_service()?;
+        if self.usage_and_allowance().is_some_and(|(usage, most)| usage.sum() >= most) {
+            Err(no_room())
+        } else {
+            Ok(())
+        }
     }
 
-    /// The same for a write that changes the usage by `total`, of which only `bytes` are the caller's doing.
-    pub fn reserve_part(&self, bytes: i64, total: i64) -> Result<Write> {
-        self.require_quota_service()?;
-        let Some(allowance) = self.allowance_bytes.filter(|_| bytes > 0) else { return Ok(self.add_usage(total)) };
-        let most = i64::try_from(allowance).unwrap_or(i64::MAX) - bytes;
-        if self.stored_bytes.cast_signed() > most {
-            return Err(Error::refused(402, "storage_exceeded", "The owner's storage allowance has no room for this."));
-        }
-        Ok(self.add_usage(total).only_if(Expect::CountAtMost(most)))
+    fn usage_and_allowance(&self) -> Option<(&Counts, u64)> {
+        self.usage.as_ref().zip(self.allowance_bytes)
     }
 }
 
+fn no_room() -> Error {
+    Error::refused(402, "storage_exceeded", "The owner's storage allowance has no room for this.")
+}
+
 impl PilelyPlatform {
+    /// The write that changes the usage by `change`, of which `growth` is the caller's doing. Growth that does not fit
+    /// the allowance is refused, and the write conflicts if others have taken the room since.
+    pub async fn reserve(&self, account: &Account, growth: i64, change: i64) -> Result<Write> {
+        if growth <= 0 {
+            return Ok(account.add_usage(change));
+        }
+        account.require_quota_service()?;
+        let Some((usage, most)) = account.usage_and_allowance() else { return Ok(account.add_usage(change)) };
+        self.store.add_within(usage, change, growth, most).await?.ok_or_else(no_room)
+    }
+
     /// Only the owner learns why an account's data is closed.
     pub fn admit(&self, account: &Account, access: DataAccess) -> Result {
         let refusal = if account.traffic_exhausted {
@@ -100,7 +112,7 @@ impl PilelyPlatform {
             }
             let mut settings = account.settings.value.clone();
             settings.over_since_ms = account.is_over_allowance().then_some(at_ms);
-            let mut writes = vec![account.settings.replace(&settings)?];
+            let mut writes = vec![account.settings.replace(&settings)?, Settings::new_version(id)?];
             if account.is_over_allowance() {
                 writes.push(
                     Job::new(&account, Self::WORKER, "over-allowance", at_ms, &Reminder { over_since_ms: at_ms })?

@@ -7,7 +7,7 @@ use uuid::Uuid;
 
 use super::{PilelyPlatform, Policy};
 use crate::error::{Error, Result};
-use crate::platform::{Account, Caller, Fault};
+use crate::platform::{Account, Caller, Fault, Settings};
 use crate::store::{Expect, Key, Write};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -81,7 +81,8 @@ impl PilelyPlatform {
             change(app);
             Ok(())
         };
-        self.store.update(&App::key(id), || Err(Error::NotFound), change).await
+        let version = Settings::new_version(self.owner_of(id).await?)?;
+        self.store.update(&App::key(id), || Err(Error::NotFound), change, &[version]).await
     }
 
     /// Knowing the owner lets a request read the app and the account in one batch.

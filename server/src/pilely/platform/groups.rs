@@ -87,7 +87,7 @@ impl PilelyPlatform {
         let change = |groups: &mut BTreeSet<String>| {
             Ok(if is_member { groups.insert(group.into()) } else { groups.remove(group) })
         };
-        self.store.update(&member.key(), || Ok(BTreeSet::new()), change).await.map(drop)
+        self.store.update(&member.key(), || Ok(BTreeSet::new()), change, &[]).await.map(drop)
     }
 
     pub async fn archive_group(&self, group: &str) -> Result {

@@ -41,8 +41,7 @@ pub async fn list(call: &Call<'_>) -> Result<Response> {
     let keys = Sort::syntax(request.query("_sort"), call.service.limits.sort_keys)?;
     let (terms, size, wants_deleted) =
         (Filter::syntax(request.query("_filter"))?, request.page_size()?, request.flag("_deleted")?);
-    let collection = call.collection(request.parameter("collection")).await?;
-    call.actor.require_known(&collection)?;
+    let collection = call.collection_to_read().await?;
     if wants_deleted && !call.actor.is_secret() {
         return Err(needs_secret_key());
     }
@@ -73,8 +72,7 @@ pub async fn list(call: &Call<'_>) -> Result<Response> {
 
 pub async fn count(call: &Call<'_>) -> Result<Response> {
     let terms = Filter::syntax(call.request.query("_filter"))?;
-    let collection = call.collection(call.request.parameter("collection")).await?;
-    call.actor.require_known(&collection)?;
+    let collection = call.collection_to_read().await?;
     let mut count = 0;
     if call.actor.reach(&collection, Action::Read) != Reach::Nothing {
         let filter = Filter::new(terms, &collection, &call.actor)?;

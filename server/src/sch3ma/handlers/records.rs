@@ -17,7 +17,7 @@ use crate::sch3ma::storage::{Record, Row, Values};
 use crate::store::Stored;
 
 pub async fn get(call: &Call<'_>) -> Result<Response> {
-    let collection = call.collection(call.request.parameter("collection")).await?;
+    let collection = call.collection_to_read().await?;
     let record = allowed(call, &collection, Action::Read).await?;
     let includes = call.includes(&collection).await?;
     let shown = call.show_with(&collection, &call.row(record.value).await?, &includes).await?;

@@ -51,7 +51,11 @@ impl Context<'_> {
         }
         if records != 0 {
             let counted = match if records > 0 { self.allowance().await? } else { None } {
-                Some(most) => self.store().add_within(&account.records, records, records, most).await?,
+                Some(most) => {
+                    self.store()
+                        .add_within(&self.store().counts(&account.records).await?, records, records, most)
+                        .await?
+                }
                 None => Some(account.records.add(records)),
             };
             let exhausted = || Error::refused(402, "quota_exhausted", "the account's allowance of records is used up");

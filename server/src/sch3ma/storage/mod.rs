@@ -71,6 +71,17 @@ impl Sch3ma {
         Ok(Context { service: self, project, now_ms: account.now_ms(), account, prefetched })
     }
 
+    /// Like [`Self::open`]. But if the store has no room to finish the work, reads go on beside it.
+    pub(super) async fn open_to_read(&self, id: &str, also: &[Key]) -> Result<Context<'_>> {
+        match self.open(id, also).await {
+            Err(Error::Internal(cause)) => {
+                let context = self.read(id, also).await?;
+                if context.project.pending.is_some() { Ok(context) } else { Err(Error::Internal(cause)) }
+            }
+            outcome => outcome,
+        }
+    }
+
     /// Finishes any pending work first, so that nobody sees it half done.
     pub(super) async fn open(&self, id: &str, also: &[Key]) -> Result<Context<'_>> {
         loop {
@@ -126,5 +137,13 @@ impl Context<'_> {
     pub async fn require_unchanged(&self) -> Result {
         let now = self.service.project(&self.project.id).await?;
         if now.generation == self.project.generation { Ok(()) } else { Err(Error::Conflict) }
+    }
+
+    /// Refuses to read the records of a collection that stalled work has half changed.
+    pub fn require_whole(&self, collection: &Collection) -> Result {
+        if self.project.pending.as_ref().is_some_and(|pending| pending.changes(collection)) {
+            return Err(Error::Internal("the store has no room to finish work on this collection".into()));
+        }
+        Ok(())
     }
 }

@@ -42,6 +42,8 @@ pub enum Task {
         #[serde(rename = "tally")]
         counter: RowCounter,
         slot: u64,
+        #[serde(default)]
+        lane: u8,
     },
 }
 
@@ -66,7 +68,9 @@ impl Task {
             Self::Reindex { table, generation } => format!("reindex#{}#{generation}", table.id),
             Self::DeleteBlobs(_) => format!("blobs#{}", Uuid::new_v4()),
             Self::SettleUpload { blob, .. } => format!("upload#{blob}"),
-            Self::Notify { counter, slot } => format!("notify#{}#{}#{slot}", counter.table.id, counter.since_ms),
+            Self::Notify { counter, slot, lane } => {
+                format!("notify#{}#{}#{slot}#{lane}", counter.table.id, counter.since_ms)
+            }
         };
         Job::new(owner, SimpleDb::NAME, name, due_ms, self)
     }

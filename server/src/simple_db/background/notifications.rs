@@ -14,13 +14,15 @@ use crate::simple_db::SimpleDb;
 use crate::simple_db::gate::Granted;
 use crate::simple_db::storage::registry::Database;
 use crate::simple_db::table::EmailMode;
-use crate::store::{Expect, Key, Write};
+use crate::store::{Batch, Expect, Key, Write};
 
 const GAP_MS: u64 = 600_000;
 /// The rows of one slot share a job, which runs 30 to 45 seconds after them.
 const SLOT_MS: u64 = 15_000;
 const SLOTS_OF_DELAY: u64 = 3;
 const DIGEST_TIME_MS: u64 = 300_000;
+/// Creates that overlap would otherwise take turns on one counter and one job.
+const LANES: u8 = 16;
 
 /// The rows that one kind of mail is waiting to report.
 #[derive(Serialize, Deserialize)]
@@ -33,8 +35,17 @@ pub struct RowCounter {
 }
 
 impl RowCounter {
-    fn key(&self) -> Key {
-        Key::new(partition(self.table.id), format!("rows#{}#{}", self.since_ms, self.day.unwrap_or_default()))
+    fn key(&self, lane: u8) -> Key {
+        let lane = if lane == 0 { String::new() } else { format!("#{lane}") };
+        Key::new(partition(self.table.id), format!("rows#{}#{}{lane}", self.since_ms, self.day.unwrap_or_default()))
+    }
+
+    fn keys(&self) -> impl Iterator<Item = Key> {
+        (0..LANES).map(|lane| self.key(lane))
+    }
+
+    fn sum(&self, batch: &Batch) -> i64 {
+        self.keys().map(|key| batch.count(&key)).sum()
     }
 }
 
@@ -54,9 +65,10 @@ impl Granted<'_> {
             }
         };
         let counter = RowCounter { table: self.table.address(), since_ms: self.table.email_since_ms, day };
+        let lane = rand::random_range(0..LANES);
         Ok(vec![
-            Write::add(counter.key(), 1),
-            Task::Notify { counter, slot }.job(&self.account, due_ms)?.schedule(&self.account)?,
+            Write::add(counter.key(lane), 1),
+            Task::Notify { counter, slot, lane }.job(&self.account, due_ms)?.schedule(&self.account)?,
         ])
     }
 }
@@ -65,16 +77,17 @@ impl SimpleDb {
     pub(super) async fn notify(&self, account: &Account, counter: &RowCounter, at_ms: u64) -> Result<Next> {
         let store = self.platform.store_for(account);
         let (address, last_key) = (&counter.table, Key::new(partition(counter.table.id), "last-sent"));
-        let batch = store.get_many([counter.key(), last_key.clone(), Database::key(address.app)]).await?;
+        let batch = store.get_many(counter.keys().chain([last_key.clone(), Database::key(address.app)])).await?;
         let database = batch.get::<Database>(&Database::key(address.app))?.filter(|database| !database.is_deleted);
         let table = self.table_at(account, address).await?.filter(|table| table.email_since_ms == counter.since_ms);
         let Some((database, table)) = database.zip(table) else {
-            return store.commit(vec![Write::delete(counter.key())]).await.map(|()| Next::Done);
+            return store.commit(counter.keys().map(Write::delete).collect()).await.map(|()| Next::Done);
         };
-        let count = batch.count(&counter.key());
+        let count = counter.sum(&batch);
         if count <= 0 {
             // A job can be visible before the row that it is to report has been counted.
-            return store.commit(vec![Write::check(counter.key(), Expect::CountAtMost(0))]).await.map(|()| Next::Done);
+            let checks = counter.keys().map(|key| Write::check(key, Expect::CountAtMost(0)));
+            return store.commit(checks.collect()).await.map(|()| Next::Done);
         }
         let last = batch.get::<u64>(&last_key)?;
         let last_ms = last.as_ref().map(|last| last.value);
@@ -83,8 +96,9 @@ impl SimpleDb {
         }
         // These conditions make each count go out once, whichever server runs the job.
         let sent = Write::put(last_key, &at_ms)?.only_if(Expect::as_read(last.as_ref()));
-        let reported = Write::add(counter.key(), -count).only_if(Expect::CountAtLeast(count));
-        let mut writes = vec![sent, reported, database.check(), table.check()];
+        let mut writes = vec![sent, database.check(), table.check()];
+        let counted = counter.keys().map(|key| (batch.count(&key), key)).filter(|&(rows, _)| rows > 0);
+        writes.extend(counted.map(|(rows, key)| Write::add(key, -rows).only_if(Expect::CountAtLeast(rows))));
         if self.platform.app(address.app).await?.email == EmailState::Ready {
             let period = counter.day.map_or((last_ms.unwrap_or_default().max(counter.since_ms), at_ms), |day| {
                 (day * DAY_MS, (day + 1) * DAY_MS - 1)
@@ -94,7 +108,7 @@ impl SimpleDb {
         }
         store.commit(writes).await?;
         // A row that was counted after the read may have no job but this one.
-        let has_more = store.get_many([counter.key()]).await?.count(&counter.key()) > 0;
+        let has_more = counter.sum(&store.get_many(counter.keys()).await?) > 0;
         Ok(if has_more { Next::At(at_ms + GAP_MS) } else { Next::Done })
     }
 }

@@ -42,11 +42,11 @@ impl SimpleDb {
 
     async fn delete_tables(&self, store: &Store, account: &Account, app: Uuid, database: Uuid) -> Result {
         for entry in store.list_all::<TableEntry>(Database::tables(database).partition).await? {
-            // Every write of a record depends on its table, so none is accepted after this.
+            // Every write of a record depends on its table's guard, so none is accepted after this.
             let address = TableAddress { app, name: entry.name.clone(), id: entry.id };
             retry(MAX_ATTEMPTS, || async {
                 match self.table_at(account, &address).await? {
-                    Some(table) => store.commit(vec![table.delete()]).await,
+                    Some(table) => store.commit(table.guard().remove().chain([table.delete()]).collect()).await,
                     None => Ok(()),
                 }
             })

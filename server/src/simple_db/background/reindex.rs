@@ -46,7 +46,7 @@ impl SimpleDb {
             };
             let mut table = stored.value.clone();
             table.mark_sorts_ready(generation);
-            self.platform.store_for(account).commit(vec![stored.replace(&table)?]).await
+            self.platform.store_for(account).commit(stored.change(&table, account)?).await
         })
         .await
     }
@@ -66,7 +66,7 @@ impl SimpleDb {
             }
         }
         if !writes.is_empty() {
-            writes.extend([table.check(), account.add_usage(growth)]);
+            writes.extend([table.condition(store, account).await?, account.add_usage(growth)]);
             store.commit(writes).await?;
         }
         Ok((!page.is_last).then_some(query))

@@ -68,7 +68,13 @@ impl SimpleDb {
             _ => return Ok(()),
         }
         let (put, change) = records::put(&table, &mut record.value, &self.limits)?;
-        store.commit(vec![put.only_if(record.unchanged()), table.check(), account.add_usage(change)]).await?;
+        store
+            .commit(vec![
+                put.only_if(record.unchanged()),
+                table.condition(store, account).await?,
+                account.add_usage(change),
+            ])
+            .await?;
         self.platform.review_allowance(account.id, at_ms).await
     }
 }

@@ -6,7 +6,7 @@ use uuid::Uuid;
 use super::paging::RegistryPage;
 use crate::error::{Error, Result};
 use crate::pilely::{Purpose, Reply, Request};
-use crate::platform::{Account, Caller, parse_id};
+use crate::platform::{Account, Caller, Settings, parse_id};
 use crate::simple_db::background::Task;
 use crate::simple_db::storage::registry::Database;
 use crate::simple_db::{SimpleDb, render};
@@ -84,10 +84,9 @@ pub async fn delete(service: &SimpleDb, request: &Request) -> Result<Reply> {
         let resume =
             Task::Purge { app, database: database.id }.job(account, account.now_ms() + RESUME_DELETE_AFTER_MS)?;
         let deleted = Database { is_deleted: true, ..database.value.clone() };
-        owned
-            .store
-            .commit(vec![database.replace(&deleted)?, Write::delete(database.listing()), resume.schedule(account)?])
-            .await?;
+        let marks =
+            [database.replace(&deleted)?, Write::delete(database.listing()), Settings::new_version(account.id)?];
+        owned.store.commit([&marks[..], &[resume.schedule(account)?]].concat()).await?;
     }
     if !service.purge(account, app, database.id).await? && database.is_deleted {
         return Err(Error::NotFound);

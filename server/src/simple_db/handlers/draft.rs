@@ -10,7 +10,7 @@ use crate::simple_db::record::{File, Record};
 use crate::simple_db::storage::records;
 use crate::simple_db::storage::tickets::{self, Ticket};
 use crate::simple_db::table::Column;
-use crate::simple_db::value::{Kind, compact};
+use crate::simple_db::value::Kind;
 use crate::store::{Expect, MAX_WRITES, Write};
 use crate::web::Object;
 
@@ -38,8 +38,10 @@ pub struct Checked<'a> {
 /// An object of columns, held to a size. Left out, it is empty.
 pub fn sized_object(body: &Object, name: &str, max_bytes: usize) -> Result<Object> {
     if let Some(raw) = body.0.get(name) {
-        let size = compact(raw)
+        let size = raw
+            .compact_if_unicode()
             .ok_or_else(|| Error::bad_request(format!("`{name}` holds a string that is not Unicode")))?
+            .get()
             .len();
         require(size <= max_bytes, || format!("`{name}` is larger than {max_bytes} bytes"))?;
     }
@@ -87,10 +89,9 @@ impl<'a> Draft<'a> {
         if attaches {
             account.require_quota_service()?;
         }
-        let usage_change =
-            if growth > 0 { account.reserve_part(growth, change) } else { Ok(account.add_usage(change)) };
+        let usage_change = service.platform.reserve(account, growth, change).await;
         let usage_change = usage_change.map_err(|error| hide_storage(error, attaches && !grant.actor.is_owner()))?;
-        writes.extend([put.only_if(expect), table.check()]);
+        writes.push(put.only_if(expect));
         writes.extend((change != 0 || growth > 0).then_some(usage_change));
         let moves_allowance = account.over_since_ms.is_some() || change != growth;
         Ok(Checked {
@@ -171,6 +172,7 @@ impl Granted<'_> {
         dropped_blobs: Vec<String>,
         moves_allowance: bool,
     ) -> Result {
+        writes.push(self.table.condition(self.store, &self.account).await?);
         let removal = Task::delete_blobs(&self.account, dropped_blobs)?;
         writes.extend(removal.as_ref().map(|job| job.schedule(&self.account)).transpose()?);
         self.store.commit(writes).await?;

@@ -35,8 +35,7 @@ pub async fn start_upload(service: &SimpleDb, request: &Request) -> Result<Reply
 
     let (account, table, actor) = (&granted.account, &granted.table, &granted.grant.actor);
     let column = file_column(table, request)?.name.clone();
-    // The size is not known yet, so any room at all will do, and none is reserved.
-    account.reserve(1).map_err(|error| hide_storage(error, !actor.is_owner()))?;
+    account.require_room().map_err(|error| hide_storage(error, !actor.is_owner()))?;
     let id = random_id(tickets::ID_LENGTH);
     // Lower case, since the embedded host may keep it as a file name that ignores case.
     let blob = random_id(BLOB_KEY_LENGTH).to_lowercase();
@@ -53,7 +52,12 @@ pub async fn start_upload(service: &SimpleDb, request: &Request) -> Result<Reply
         .job(account, ticket.expires_ms)?;
     let key = tickets::key(&id).ok_or_else(|| Error::Internal("a new ticket has no key".into()))?;
     granted.store.commit(vec![Write::put(key, &ticket)?, job.schedule(account)?]).await?;
-    let url = service.blobs.upload_link(&ticket.blob, &ticket.content_type, Duration::from_millis(upload_link_ms));
+    let url = service.blobs.upload_link(
+        request.host(),
+        &ticket.blob,
+        &ticket.content_type,
+        Duration::from_millis(upload_link_ms),
+    );
     request.reply(json!({"upload_id": id, "upload_url": url, "expires_at": ticket.expires_ms}), || {
         let header = markdown::code(&format!("Content-Type: {}", ticket.content_type));
         format!("# Upload started\n\n- upload_id: `{id}`\n- upload_url: `{url}`\n- expires_at: {}\n\nPUT the bytes there with the header {header}.\n", ticket.expires_ms)
@@ -67,7 +71,7 @@ pub async fn download(service: &SimpleDb, request: &Request) -> Result<Reply> {
     let granted = gate.grant(Action::Read, Purpose::Download)?;
     let record = granted.record(request.parameter("record_id")).await?;
     let file = record.files.get(&file_column(&granted.table, request)?.name).ok_or(Error::NotFound)?;
-    let url = service.download_link(file);
+    let url = service.download_link(request, file);
     request.reply(json!({"url": url, "content_type": file.content_type, "size_bytes": file.size_bytes}), || {
         format!(
             "# Download\n\n- url: `{url}`\n- content_type: {}\n- size_bytes: {}\n",

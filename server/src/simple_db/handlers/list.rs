@@ -92,7 +92,8 @@ pub async fn list(service: &SimpleDb, request: &Request) -> Result<Reply> {
             format!("# Count\n\nCount: {count}\n{}", cursor_line(cursor))
         });
     }
-    let records: Vec<Shown<'_>> = matches.iter().map(|record| granted.show(record, list.with_links)).collect();
+    let records: Vec<Shown<'_>> =
+        matches.iter().map(|record| granted.show(record, list.with_links.then_some(request))).collect();
     request.reply(Page { records: &records, next_cursor: cursor }, || {
         format!(
             "# Records\n\n{count} {}\n\n{}{}",

@@ -47,7 +47,7 @@ pub async fn create(service: &SimpleDb, request: &Request) -> Result<Reply> {
         return Err(Error::refused(409, "key_exists", reason).with(|refusal| refusal.extra = Some(("id", json!(id)))));
     }
     let record = checked.commit(granted.count_new_row(now_ms)?).await?;
-    granted.show(&record, false).reply(request, "Record created")
+    granted.show(&record, None).reply(request, "Record created")
 }
 
 /// Every read is strongly consistent, whatever `consistent` says.
@@ -61,7 +61,7 @@ pub async fn get(service: &SimpleDb, request: &Request) -> Result<Reply> {
     let with_links = body.flag("file_urls")?;
     let granted = gate.grant(Action::Read, if with_links { Purpose::Download } else { Purpose::ListOrDelete })?;
     let record = granted.record(id).await?;
-    granted.show(&record, with_links).reply(request, "Record")
+    granted.show(&record, with_links.then_some(request)).reply(request, "Record")
 }
 
 pub async fn delete(service: &SimpleDb, request: &Request) -> Result<Reply> {
@@ -75,7 +75,7 @@ pub async fn delete(service: &SimpleDb, request: &Request) -> Result<Reply> {
     let _lock = granted.lock_record(id).await;
     let record = granted.record(id).await?;
     require_version(&record, version)?;
-    let writes = vec![record.delete(), granted.table.check(), granted.account.add_usage(-record.usage_bytes)];
+    let writes = vec![record.delete(), granted.account.add_usage(-record.usage_bytes)];
     let blobs = record.files.values().map(|file| file.blob.clone()).collect();
     granted.commit(writes, blobs, granted.account.over_since_ms.is_some()).await?;
     request.reply(json!({"deleted": id}), || format!("# Record deleted\n\nThe record `{id}` is gone for good.\n"))

@@ -24,7 +24,7 @@ pub async fn set_access(service: &SimpleDb, request: &Request) -> Result<Reply> 
         "`audience_column` cannot change; make a new table".into()
     })?;
     table.access.require_coherent()?;
-    owned.store.commit(vec![stored.replace(&table)?]).await?;
+    owned.store.commit(stored.change(&table, &owned.account)?).await?;
     request.reply(render::with_access(json!({"table": table.name}), &table.access, json!({"sorts": render::sorts_json(&table)})), || {
         format!(
             "# Access of `{}` set\n\n{}\n\nA null `read_group` or `write_group` admits every signed-in user through this app, and a group only its \
@@ -45,7 +45,7 @@ pub async fn set_notifications(service: &SimpleDb, request: &Request) -> Result<
     }
     let email_since_ms = owned.account.now_ms().max(stored.email_since_ms + 1);
     let table = Table { email, email_since_ms, ..stored.value.clone() };
-    owned.store.commit(vec![stored.replace(&table)?]).await?;
+    owned.store.commit(stored.change(&table, &owned.account)?).await?;
     request.reply(json!({"table": table.name, "new_row_email": email, "sorts": render::sorts_json(&table)}), || {
         format!(
             "# Email of `{}` set\n\n{}\n\n- `off`: no email.\n- `each`: an email soon after others add rows, with 10 minutes between two.\n\
@@ -64,7 +64,7 @@ pub async fn set_sorts(service: &SimpleDb, request: &Request) -> Result<Reply> {
     let (stored, account) = (owned.table()?, &owned.account);
     let mut table = stored.value.clone();
     table.set_sorts(&names)?;
-    let mut writes = vec![stored.replace(&table)?];
+    let mut writes = stored.change(&table, &owned.account)?;
     if table.sort_ids() != stored.sort_ids() {
         let due_ms = account.now_ms() + if table.is_building() { FILL_DELAY_MS } else { 0 };
         writes.push(

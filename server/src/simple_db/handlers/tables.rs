@@ -84,7 +84,7 @@ pub async fn add_column(service: &SimpleDb, request: &Request) -> Result<Reply> 
     }
     let mut table = stored.value.clone();
     table.columns.push(column);
-    owned.store.commit(vec![stored.replace(&table)?.grown()?]).await?;
+    owned.store.commit(stored.change(&table, &owned.account)?).await?;
     render::table_reply(request, &table)
 }
 

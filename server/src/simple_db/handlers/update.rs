@@ -43,7 +43,7 @@ pub async fn update(service: &SimpleDb, request: &Request) -> Result<Reply> {
         return Err(Error::refused(409, "condition_failed", "A condition does not hold, so nothing was changed."));
     }
     let record = checked.commit(Vec::new()).await?;
-    granted.show(&record, false).reply(request, "Record updated")
+    granted.show(&record, None).reply(request, "Record updated")
 }
 
 pub fn if_version(body: &Object) -> Result<Option<u64>> {

@@ -3,10 +3,10 @@
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
-use crate::error::Result;
-use crate::platform::time_key;
+use crate::error::{Error, Result};
+use crate::platform::{Account, Settings, time_key};
 use crate::simple_db::table::Table;
-use crate::store::{Expect, Key, Query, Write};
+use crate::store::{Expect, Guard, Key, Query, Store, Stored, Write};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Database {
@@ -56,14 +56,33 @@ impl Table {
         Key::new(format!("db#{app}"), format!("table#{name}"))
     }
 
+    pub fn guard(&self) -> Guard {
+        Guard(Key::new(format!("guard#{}", self.id), "generation"))
+    }
+
     pub fn create(&self, database: &Database) -> Result<Vec<Write>> {
         let entry = TableEntry { id: self.id, name: self.name.clone(), created_ms: self.created_ms };
-        Ok(vec![
-            Write::put(Self::key(self.app, &self.name), self)?.grown()?.only_if(Expect::Absent),
-            Write::put(
-                Key::new(Database::tables(database.id).partition, time_key(self.created_ms, &self.name)),
-                &entry,
-            )?,
-        ])
+        let table = Write::put(Self::key(self.app, &self.name), &Self { generation: 1, ..self.clone() })?;
+        let listing = Key::new(Database::tables(database.id).partition, time_key(self.created_ms, &self.name));
+        let writes = [table.grown()?.only_if(Expect::Absent), Write::put(listing, &entry)?];
+        Ok(writes.into_iter().chain(self.guard().advance()).collect())
+    }
+}
+
+impl Stored<Table> {
+    /// The writes that store a changed table. They stop every write of a record that
+    /// was decided under the old one.
+    pub fn change(&self, changed: &Table, owner: &Account) -> Result<Vec<Write>> {
+        let table = self.replace(&Table { generation: self.generation + 1, ..changed.clone() })?;
+        let table = if changed.columns.len() > self.columns.len() { table.grown()? } else { table };
+        Ok([table, Settings::new_version(owner.id)?].into_iter().chain(self.guard().advance()).collect())
+    }
+
+    /// The condition of a write of records. A table without a guard gets one first, and the write starts again.
+    pub async fn condition(&self, store: &Store, owner: &Account) -> Result<Write> {
+        if self.generation > 0 {
+            return Ok(self.guard().check(self.generation));
+        }
+        store.commit(self.change(self, owner)?).await.and(Err(Error::Conflict))
     }
 }

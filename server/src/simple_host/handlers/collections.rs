@@ -10,13 +10,13 @@ use crate::error::{Error, Result};
 use crate::platform::DAY_MS;
 use crate::raw_json::RawJson;
 use crate::simple_host::access::AuthRequirement;
-use crate::simple_host::dialect::Request;
+use crate::simple_host::dialect::{Paging, Request};
 use crate::simple_host::gate::SiteContext;
 use crate::simple_host::json::{self, object};
 use crate::simple_host::kinds::Kind;
 use crate::simple_host::receipts::Attempt;
 use crate::simple_host::spreadsheet::{self, Row};
-use crate::simple_host::storage::{Action, Item, KeyPrefix, Name, Work};
+use crate::simple_host::storage::{Action, Item, Name, Work};
 use crate::simple_host::{SimpleHost, reply};
 
 pub async fn index(host: &SimpleHost, request: &Request) -> Result<Response> {
@@ -94,9 +94,8 @@ pub async fn export(host: &SimpleHost, request: &Request) -> Result<Response> {
             sent_by: item.sender.unwrap_or_default(),
         })
     };
-    let items = context.all(context.scope(KeyPrefix::Items, &name.scope())).await?;
-    context.require_no_bulk_since().await?;
-    let csv = spreadsheet::csv(&items.into_iter().map(row).collect::<Result<Vec<_>>>()?)?;
+    let (items, _) = context.items(&name, &Paging { limit: usize::MAX, before: None }).await?;
+    let csv = spreadsheet::csv(&items.into_iter().rev().map(row).collect::<Result<Vec<_>>>()?)?;
     let attachment = format!("attachment; filename=\"{}.csv\"", name.name);
     let headers =
         [(CONTENT_TYPE, "text/csv; charset=utf-8"), (CONTENT_DISPOSITION, &attachment), (CACHE_CONTROL, "no-store")];

@@ -11,7 +11,7 @@ use crate::simple_host::dialect::Request;
 use crate::simple_host::gate::SiteContext;
 use crate::simple_host::json::{self, Fields, object};
 use crate::simple_host::kinds::Kind;
-use crate::simple_host::storage::{Action, Name, digest};
+use crate::simple_host::storage::{Action, KeyPrefix, Name, digest};
 use crate::simple_host::{SimpleHost, reply};
 
 pub async fn get(host: &SimpleHost, request: &Request) -> Result<Response> {
@@ -68,6 +68,7 @@ fn page_info(name: &Name, data: RawJson) -> Result<Response> {
 async fn list(context: &SiteContext<'_>, name: &Name) -> Result<Response> {
     context.who.may_read_list(name.rules)?;
     let body = if context.request.asks_for("count") {
+        context.require_whole(KeyPrefix::Items, &name.scope())?;
         context.require_no_bulk_since().await?;
         object! {"count": name.count}
     } else {

@@ -45,7 +45,7 @@ pub async fn restore_all(host: &SimpleHost, request: &Request) -> Result<Respons
 pub async fn purge(host: &SimpleHost, request: &Request) -> Result<Response> {
     let (mut context, mut name) = open_list(host, request, AuthRequirement::Owner).await?;
     let trashed = context.trashed(&name, request.path_id()?).await?.ok_or_else(reply::not_found)?;
-    context.run_bulk(&mut name, Work::Forget { item: Some(trashed.item.id) }).await?;
+    context.run_bulk(&mut name, Work::delete_for_good(&trashed.item)).await?;
     reply::ok(object! {"deleted_for_good": name.moved})
 }
 

@@ -39,8 +39,8 @@ async fn patch_once(host: &SimpleHost, request: &Request, attempt: Attempt) -> R
         return answer(&name, record.as_ref());
     }
     require_match(request, &tag(record.as_ref()))?;
-    let data = Operations::of(&request.options()?)?
-        .apply(record.map_or_else(|| RawJson::of(&object! {}), |record| record.data))?;
+    let current = record.map_or_else(|| RawJson::of(&object! {}), |record| record.data);
+    let data = context.patched(current, Operations::of(&request.options()?)?).await?;
     context.acknowledge(&attempt, None)?;
     save(context, name, &email, Action::Edit, Some(data)).await
 }

@@ -40,7 +40,8 @@ async fn patch_once(host: &SimpleHost, request: &Request, attempt: Attempt) -> R
         return answer(&state, current);
     }
     context.acknowledge(&attempt, None)?;
-    save(context, state, Action::Edit, operations.apply(current)?).await
+    let data = context.patched(current, operations).await?;
+    save(context, state, Action::Edit, data).await
 }
 
 fn answer(state: &Document, data: RawJson) -> Result<Response> {

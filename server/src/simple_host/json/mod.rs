@@ -1,6 +1,5 @@
 //! Objects of users' JSON, and the changes to them.
 
-mod compact;
 mod decimal;
 mod operations;
 

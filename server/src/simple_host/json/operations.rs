@@ -12,6 +12,8 @@ use crate::web::Object;
 // Each operation may pass over the whole document, and so may each level of a path.
 const MAX_OPERATIONS: usize = 100;
 const MAX_PATH_DEPTH: usize = 32;
+/// The bytes of JSON that all the `removeWhere` operations of one patch may pass over.
+const MAX_SEARCHED_BYTES: usize = 16 << 20;
 
 pub struct Operations(Vec<(Vec<String>, Operation)>);
 
@@ -50,12 +52,27 @@ impl Operations {
     }
 
     pub fn apply(&self, document: RawJson) -> Result<RawJson> {
-        let mut root = Node::Text(document);
+        let (mut root, mut searched) = (Node::Text(document), 0);
+        let searches = self.0.iter().filter(|(_, operation)| matches!(operation, Operation::RemoveWhere(_)));
+        // Sizes are taken before the first operation for a quick refusal, and again for what the patch itself adds.
+        within_search_limit(searches.map(|(path, _)| root.bytes_at(path)).sum())?;
         for (path, operation) in &self.0 {
+            if matches!(operation, Operation::RemoveWhere(_)) {
+                searched += root.bytes_at(path);
+                within_search_limit(searched)?;
+            }
             operation.apply(&mut root, path)?;
         }
         Ok(RawJson::of(&root))
     }
+}
+
+fn within_search_limit(bytes: usize) -> Result {
+    require(bytes <= MAX_SEARCHED_BYTES, || {
+        format!(
+            "the `removeWhere` operations of one patch may search {MAX_SEARCHED_BYTES} bytes in all; split the patch"
+        )
+    })
 }
 
 fn path(op: &Object) -> Result<Vec<String>> {
@@ -112,12 +129,27 @@ impl Node {
         if let Self::Text(text) = self { text.get() } else { "" }
     }
 
+    fn bytes_at(&mut self, path: &[String]) -> usize {
+        self.find(path).map_or(0, |node| node.bytes())
+    }
+
+    /// About the length of its JSON.
+    fn bytes(&self) -> usize {
+        match self {
+            Self::Text(text) => text.get().len() + 1,
+            Self::Object(fields) => fields.iter().map(|(key, value)| key.len() + 3 + value.bytes()).sum::<usize>() + 2,
+            Self::Array(items) => items.iter().map(Self::bytes).sum::<usize>() + 2,
+        }
+    }
+
     fn is_null(&self) -> bool {
         self.text() == "null"
     }
 
     fn object(&mut self) -> Option<&mut IndexMap<String, Self>> {
-        if let Self::Text(text) = self {
+        if let Self::Text(text) = self
+            && text.get().starts_with('{')
+        {
             *self = Self::Object(
                 text.parse::<Fields>()?.into_iter().map(|(key, value)| (key, Self::Text(value))).collect(),
             );

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::transaction::padded;
 use super::{Change, Item, KeyPrefix, Name, SiteTransaction, Trashed};
 use crate::error::{Error, MAX_ATTEMPTS, Result, back_off, retry};
-use crate::store::{Expect, Query, Stored};
+use crate::store::{Expect, Query, Stored, Write};
 
 /// Each item takes three of a transaction's 100 writes, and up to 64 KB of its 4 MB.
 const ITEMS_PER_STEP: usize = 30;
@@ -41,9 +41,24 @@ pub enum Work {
     Forget {
         item: Option<u64>,
     },
+    /// Does the same for one item, by following the links between its changes.
+    Unlink {
+        item: u64,
+        change: u64,
+    },
     Purge {
         item: Option<u64>,
     },
+}
+
+impl Work {
+    /// The changes of an item from format 1 have no links, and have to be searched for.
+    pub fn delete_for_good(item: &Item) -> Self {
+        match item.last_change {
+            Some(change) => Self::Unlink { item: item.id, change },
+            None => Self::Forget { item: Some(item.id) },
+        }
+    }
 }
 
 impl SiteTransaction<'_> {
@@ -67,6 +82,31 @@ impl SiteTransaction<'_> {
     pub async fn require_no_bulk_since(&self) -> Result {
         let head = self.host.site(&self.site.name).await?;
         if head.bulks_begun == self.site.bulks_begun { Ok(()) } else { Err(Error::Conflict) }
+    }
+
+    /// The work on this name that could not be finished before this read.
+    fn stalled_work(&self, name: &str) -> Option<Work> {
+        self.site.bulk.as_ref().filter(|bulk| self.is_stalled && bulk.name == name).map(|bulk| bulk.work)
+    }
+
+    /// A clear cannot be refused once it has begun, so the name reads as empty from then on.
+    pub fn is_being_cleared(&self, name: &str) -> bool {
+        matches!(self.stalled_work(name), Some(Work::Clear { .. }))
+    }
+
+    /// Refuses to read the items that stalled work has half moved.
+    pub fn require_whole(&self, prefix: KeyPrefix, scope: &str) -> Result {
+        let is_half_done = match (self.stalled_work(scope.split(':').nth(1).unwrap_or_default()), prefix) {
+            (None, _) => false,
+            (Some(_), KeyPrefix::Trash) | (Some(Work::Restore { .. }), KeyPrefix::Items | KeyPrefix::Senders) => true,
+            (Some(Work::Forget { .. } | Work::Unlink { .. } | Work::Purge { .. }), KeyPrefix::History) => true,
+            _ => false,
+        };
+        if is_half_done {
+            Err(Error::Internal("the store has no room to finish work on this list".into()))
+        } else {
+            Ok(())
+        }
     }
 
     pub(super) async fn finish_bulk(&mut self) -> Result {
@@ -117,6 +157,10 @@ impl SiteTransaction<'_> {
                 }
                 then = Some(Work::Purge { item });
             }
+            Work::Unlink { item, change } => {
+                let change = self.unlink(&scope, change).await?;
+                then = Some(change.map_or(Work::Purge { item: Some(item) }, |change| Work::Unlink { item, change }));
+            }
             Work::Purge { item } => {
                 let trash = match item {
                     Some(id) => Vec::from_iter(self.store.get(&self.key(KeyPrefix::Trash, &scope, padded(id))).await?),
@@ -160,6 +204,18 @@ impl SiteTransaction<'_> {
             }
         }
         Ok(has_candidates)
+    }
+
+    /// Deletes some changes, from this one back, and returns the next. Those before an expired one have expired too.
+    async fn unlink(&mut self, scope: &str, mut id: u64) -> Result<Option<u64>> {
+        for _ in 0..ITEMS_PER_STEP {
+            let key = self.key(KeyPrefix::History, scope, padded(id));
+            let Some(change) = self.get::<Change>(key.clone()).await? else { return Ok(None) };
+            self.write(Write::delete(key));
+            let Some(previous) = change.previous else { return Ok(None) };
+            id = previous;
+        }
+        Ok(Some(id))
     }
 
     /// The change that trashed an item may not have been visible to [`Self::forget`], so it is looked up by its key.

@@ -24,7 +24,13 @@ pub struct Document {
 #[serde(rename_all = "snake_case")]
 pub enum Text {
     Inline(RawJson),
-    Chunks { id: u64, count: usize },
+    Chunks {
+        id: u64,
+        count: usize,
+        /// In format 1 they are in the site's own partition.
+        #[serde(default)]
+        is_spread: bool,
+    },
 }
 
 impl SiteTransaction<'_> {
@@ -60,12 +66,13 @@ impl SiteTransaction<'_> {
     }
 
     pub(super) fn chunk_keys(&self, text: &Text) -> Vec<Key> {
-        let Text::Chunks { id, count } = *text else { return Vec::new() };
-        (0..count).map(|index| self.chunk_key(id, index)).collect()
+        let Text::Chunks { id, count, is_spread } = *text else { return Vec::new() };
+        (0..count).map(|index| self.chunk_key(id, index, is_spread)).collect()
     }
 
-    fn chunk_key(&self, id: u64, index: usize) -> Key {
-        self.key(KeyPrefix::Chunks, &padded(id), index)
+    fn chunk_key(&self, id: u64, index: usize, is_spread: bool) -> Key {
+        let key = self.key(KeyPrefix::Chunks, &padded(id), index);
+        if is_spread { Key::new(self.site.chunk_partition(index), key.name) } else { key }
     }
 
     fn store_text(&mut self, data: &RawJson) -> Result<Text> {
@@ -74,9 +81,9 @@ impl SiteTransaction<'_> {
         }
         // The largest document takes half of a transaction's 4 MB, so its chunks are part of the commit.
         let id = self.next_id();
-        let puts = Write::put_chunks(data.get(), |index| self.chunk_key(id, index))?;
+        let puts = Write::put_chunks(data.get(), |index| self.chunk_key(id, index, true))?;
         let count = puts.len();
         puts.into_iter().for_each(|put| self.write(put));
-        Ok(Text::Chunks { id, count })
+        Ok(Text::Chunks { id, count, is_spread: true })
     }
 }

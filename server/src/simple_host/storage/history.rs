@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::documents::Text;
 use super::transaction::padded;
-use super::{KeyPrefix, SiteTransaction};
+use super::{Item, KeyPrefix, SiteTransaction};
 use crate::error::Result;
 use crate::raw_json::RawJson;
 use crate::simple_host::dialect::Paging;
@@ -20,6 +20,9 @@ pub struct Change {
     pub by: Option<String>,
     pub action: Action,
     pub item: Option<u64>,
+    /// The item's change before this one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) previous: Option<u64>,
     /// What the change replaced. A delete has none, as the item is in the trash.
     pub(super) before: Option<Text>,
 }
@@ -36,8 +39,16 @@ pub enum Action {
 
 impl SiteTransaction<'_> {
     /// Returns the change's id.
-    pub fn record(&mut self, scope: &str, action: Action, item: Option<u64>, before: Option<Text>) -> Result<u64> {
-        let change = Change { id: self.next_id(), at_ms: self.now_ms, by: self.author.clone(), action, item, before };
+    pub fn record(
+        &mut self,
+        scope: &str,
+        action: Action,
+        item: Option<&mut Item>,
+        before: Option<Text>,
+    ) -> Result<u64> {
+        let (id, about) = (self.next_id(), item.as_ref().map(|item| item.id));
+        let previous = item.and_then(|item| item.last_change.as_mut()).map(|last| std::mem::replace(last, id));
+        let change = Change { id, at_ms: self.now_ms, by: self.author.clone(), action, item: about, previous, before };
         self.write(Write::put(self.key(KeyPrefix::History, scope, padded(change.id)), &change)?);
         Ok(change.id)
     }

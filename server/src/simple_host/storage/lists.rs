@@ -22,6 +22,9 @@ pub struct Item {
     pub sender: Option<String>,
     pub created_ms: u64,
     pub version: u64,
+    /// Its newest change in the history, or its own id before it has one. An item from format 1 has none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub last_change: Option<u64>,
 }
 
 /// An item in Recently deleted.
@@ -51,8 +54,10 @@ impl Item {
 impl SiteTransaction<'_> {
     pub fn new_item(&mut self, name: &Name, data: RawJson, sender: Option<&str>) -> Item {
         let is_stamped = name.rules.kind == Kind::Entries && sender.is_some();
+        let id = self.next_id();
         Item {
-            id: self.next_id(),
+            id,
+            last_change: Some(id),
             data,
             is_stamped,
             sender: sender.map(String::from),
@@ -78,7 +83,9 @@ impl SiteTransaction<'_> {
     }
 
     pub async fn record_of(&self, name: &Name, email: &str) -> Result<Option<Item>> {
-        self.get(self.key(KeyPrefix::Items, &name.scope(), digest(email.as_bytes()))).await
+        self.require_whole(KeyPrefix::Items, &name.scope())?;
+        let record = self.get(self.key(KeyPrefix::Items, &name.scope(), digest(email.as_bytes()))).await?;
+        Ok(record.filter(|_| !self.is_being_cleared(&name.name)))
     }
 
     /// The live items from this address with any `+tag`, oldest first.
@@ -99,13 +106,18 @@ impl SiteTransaction<'_> {
 
     /// A page of what exactly this address sent, and whether more follow.
     pub async fn items_of(&self, name: &Name, email: &str, paging: &Paging) -> Result<(Vec<Item>, bool)> {
-        let sent = self.sent_from(name, email).await?;
-        let wanted =
-            sent.iter().rev().filter(|sent| sent.email == email && paging.before.is_none_or(|before| sent.id < before));
-        let mut keys: Vec<Key> = wanted
-            .take(paging.limit + 1)
-            .map(|sent| self.key(KeyPrefix::Items, &name.scope(), padded(sent.id)))
-            .collect();
+        let (scope, mut keys) = (senders_scope(name, email), Vec::new());
+        let mut rest =
+            Paging { limit: paging.limit + 1, before: Some(paging.before.unwrap_or(u64::MAX).min(name.last_id + 1)) };
+        while keys.len() <= paging.limit {
+            let (sent, has_more) = self.newest::<Sent>(KeyPrefix::Senders, &scope, &rest).await?;
+            let own = sent.iter().filter(|sent| sent.email == email);
+            keys.extend(own.map(|sent| self.key(KeyPrefix::Items, &name.scope(), padded(sent.id))));
+            match sent.last().filter(|_| has_more) {
+                Some(last) => rest.before = Some(last.id),
+                None => break,
+            }
+        }
         let has_more = keys.len() > paging.limit;
         keys.truncate(paging.limit);
         let batch = self.store.get_many(keys.clone()).await?;
@@ -146,13 +158,14 @@ impl SiteTransaction<'_> {
 
     /// Gives a list's item new data, and keeps the old in the history.
     pub fn edit(&mut self, name: &mut Name, item: &mut Item, action: Action, data: RawJson) -> Result {
-        self.record(&name.scope(), action, Some(item.id), Some(Text::Inline(item.data.clone())))?;
+        let before = Text::Inline(item.data.clone());
+        self.record(&name.scope(), action, Some(item), Some(before))?;
         self.rewrite(name, item, data)
     }
 
     /// Moves a list's item to Recently deleted.
-    pub fn delete(&mut self, name: &mut Name, item: Item, by: Option<String>) -> Result {
-        let change = self.record(&name.scope(), Action::Delete, Some(item.id), None)?;
+    pub fn delete(&mut self, name: &mut Name, mut item: Item, by: Option<String>) -> Result {
+        let change = self.record(&name.scope(), Action::Delete, Some(&mut item), None)?;
         self.discard(name, Trashed { item, deleted_ms: self.now_ms, by, change })
     }
 

@@ -58,11 +58,15 @@ impl SiteTransaction<'_> {
         let found = self.get(self.key(KeyPrefix::Names, "", name)).await?;
         // A store may hold names with dots, and their data has to stay within reach.
         require(found.is_some() || !name.contains('.'), rule)?;
-        Ok(found.unwrap_or_else(|| Name { name: name.into(), ..Name::default() }))
+        Ok(self.as_shown(found.unwrap_or_else(|| Name { name: name.into(), ..Name::default() })))
     }
 
     pub async fn names(&self) -> Result<Vec<Name>> {
-        self.all(self.all_scopes(KeyPrefix::Names)).await
+        Ok(self.all(self.all_scopes(KeyPrefix::Names)).await?.into_iter().map(|name| self.as_shown(name)).collect())
+    }
+
+    fn as_shown(&self, name: Name) -> Name {
+        if self.is_being_cleared(&name.name) { Name { count: 0, bytes: 0, last_id: 0, ..name } } else { name }
     }
 
     /// Commits, with the name as it now is.

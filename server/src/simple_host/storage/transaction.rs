@@ -32,6 +32,8 @@ pub struct SiteTransaction<'a> {
     pub author: Option<String>,
     pub(super) found: Stored<Site>,
     pub reads: ReadSet,
+    /// It found bulk work that could not be finished, and only reads.
+    pub(super) is_stalled: bool,
     writes: Vec<Write>,
     _lock: Option<OwnedMutexGuard<()>>,
 }
@@ -56,10 +58,17 @@ impl SimpleHost {
         self.platform.store.get(&Site::key(name)).await?.ok_or(Error::NotFound)
     }
 
-    /// Takes no lock, unless there is bulk work to finish first.
+    /// Takes no lock, unless there is bulk work to finish first. If the store has no room for that, reads go on
+    /// beside the unfinished work.
     pub(in crate::simple_host) async fn begin_read(&self, name: &str) -> Result<SiteTransaction<'_>> {
         let transaction = self.begin(name, None).await?;
-        if transaction.site.bulk.is_none() { Ok(transaction) } else { self.begin_write(name).await }
+        if transaction.site.bulk.is_none() {
+            return Ok(transaction);
+        }
+        match self.begin_write(name).await {
+            Err(Error::Internal(_)) => self.begin(name, None).await,
+            outcome => outcome,
+        }
     }
 
     /// Waits for this process's other writers of the site, and finishes any bulk work.
@@ -74,6 +83,7 @@ impl SimpleHost {
         let found = self.site(name).await?;
         let account = self.platform.account(found.owner).await?;
         let (store, now_ms, site) = (self.platform.store_for(&account), account.now_ms(), found.value.clone());
+        let site_has_bulk = site.bulk.is_some();
         Ok(SiteTransaction {
             host: self,
             store,
@@ -82,6 +92,7 @@ impl SimpleHost {
             now_ms,
             author: None,
             found,
+            is_stalled: lock.is_none() && site_has_bulk,
             reads: ReadSet::default(),
             writes: Vec::new(),
             _lock: lock,
@@ -124,6 +135,7 @@ impl SiteTransaction<'_> {
         scope: &str,
         paging: &Paging,
     ) -> Result<(Vec<T>, bool)> {
+        self.require_whole(prefix, scope)?;
         let after = paging.before.map(|before| self.key(prefix, scope, padded(before)).name.into());
         let (found, has_more) =
             self.store.list(Query { after, descending: true, ..self.scope(prefix, scope) }, paging.limit).await?;

@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::time::{Duration, Instant};
 
 use bythebook_test_support::process::Served;
-use bythebook_test_support::{Caller, Rig, text};
+use bythebook_test_support::{Caller, Rig, client_builder, text};
 use futures::future::join_all;
 use serde_json::{Value, json};
 
@@ -13,7 +13,12 @@ const SPAN: Duration = Duration::from_secs(2);
 
 pub struct Table {
     pub caller: Caller,
-    /// Keeps its connections open.
+    load: Load,
+}
+
+/// A caller that keeps its connections open.
+pub struct Load {
+    caller: Caller,
     client: reqwest::Client,
 }
 
@@ -49,21 +54,35 @@ pub fn median(values: impl Iterator<Item = f64>) -> f64 {
     values[values.len() / 2]
 }
 
-impl Table {
-    /// With one sort, on `n`.
-    pub async fn filled(rig: &Rig<Served>, records: u64) -> Self {
-        let db = rig.db("n: integer, title: text, body: text, f: file", json!({"sorts": ["n"]})).await;
-        let table = Self { caller: db.table(), client: reqwest::Client::builder().no_proxy().build().unwrap() };
-        each(records, |number| table.create(number)).await;
-        table
+impl Load {
+    pub fn at(url: String) -> Self {
+        Self::of(Caller { url, authorization: "Bearer none".into() })
+    }
+
+    fn of(caller: Caller) -> Self {
+        Self { caller, client: client_builder().build().unwrap() }
     }
 
     /// Takes in the answer without parsing it. A task of its own lets callers use every core.
-    pub async fn call(&self, path: &str, body: Value) {
+    pub async fn post(&self, path: &str, body: Value) {
         let request = (self.client.post(format!("{}{path}", self.caller.url)).json(&body))
             .header("authorization", &self.caller.authorization)
             .header("accept", "application/json");
         tokio::spawn(async { request.send().await?.error_for_status()?.bytes().await }).await.unwrap().unwrap();
+    }
+}
+
+impl Table {
+    /// With one sort, on `n`.
+    pub async fn filled(rig: &Rig<Served>, records: u64) -> Self {
+        let db = rig.db("n: integer, title: text, body: text, f: file", json!({"sorts": ["n"]})).await;
+        let table = Self { caller: db.table(), load: Load::of(db.table()) };
+        each(records, |number| table.create(number)).await;
+        table
+    }
+
+    pub async fn call(&self, path: &str, body: Value) {
+        self.load.post(path, body).await;
     }
 
     pub async fn create(&self, number: u64) {

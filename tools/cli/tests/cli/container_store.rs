@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::command::run;
+use crate::command::{run, shell};
 use crate::image::{Image, engine_program};
 use crate::served::serve;
 use crate::signals::{repeat_until_exit, stalled_request};
@@ -19,6 +19,9 @@ async fn check_and_serve_start_the_engine_on_loopback_and_remove_it() {
     rig.db("n: integer", json!({})).await.table().create(json!({"n": 1})).await;
     let ports = image.containers().await;
     assert!(ports.starts_with("[127.0.0.1:") && !ports.contains(','), "{ports}");
+    shell(&format!("docker inspect $(docker ps -q --filter ancestor={})", image.0))
+        .await
+        .expect(0, &["DDB_LOCAL_TELEMETRY=0"]);
     rig.server.terminate().await;
     assert!(rig.server.process.wait().await.unwrap().success());
     assert_eq!(image.containers().await, "");

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
 
-use crate::command::{Outcome, Scratch, command, run, shell};
+use crate::command::{BINARY, Outcome, Scratch, command, run, shell};
 use crate::served::{serve, start, until};
 
 #[tokio::test]
@@ -119,4 +119,35 @@ async fn a_full_disk_gives_a_500_and_costs_no_data() {
     table.create(json!({"f": {"upload": ticket["upload_id"]}})).await;
     assert_eq!(table.walk(json!({})).await.len(), stored + 1);
     assert_eq!(set.ok("/get", json!({})).await, json!({"KEY": "old"}));
+}
+
+#[tokio::test]
+async fn health_tells_whether_the_server_answers() {
+    let mut rig = serve(&[]).await;
+    let url = rig.url("simple-db");
+    let health = ["health", "--port", url.rsplit(':').next().unwrap()];
+    run(&health).await.expect(0, &["ok"]);
+    rig.server.process.kill().await.unwrap();
+    run(&health).await.expect(1, &["no server answers"]);
+}
+
+#[tokio::test]
+async fn connections_past_the_limit_of_open_files_are_turned_away_and_logged() {
+    let rig = start(|target| {
+        let mut limited = tokio::process::Command::new("sh");
+        limited.args(["-c", r#"ulimit -n 100 && exec "$0" serve --port 0 --write-target "$1""#, BINARY, target]);
+        limited
+    })
+    .await;
+    let (url, mut held) = (rig.url("simple-db"), Vec::new());
+    for _ in 0..120 {
+        held.push(TcpStream::connect(url.trim_start_matches("http://")).await.unwrap());
+    }
+    let mut answer = String::new();
+    held[119].read_to_string(&mut answer).await.unwrap();
+    assert!(answer.starts_with("HTTP/1.1 503"), "{answer}");
+    assert_eq!(rig.server.scratch.read("log").matches("ulimit -n").count(), 1);
+    drop(held);
+    let is_up = async || client().get(format!("{url}/healthz")).send().await.is_ok_and(|answer| answer.status() == 200);
+    until("the server answers again", is_up).await;
 }

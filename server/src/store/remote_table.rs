@@ -1,4 +1,4 @@
-//! Makes the table where it is missing, and refuses a store that this server must not touch.
+//! Makes the table at an endpoint or on AWS where it is missing, and refuses somebody else's.
 
 use std::time::Duration;
 
@@ -8,26 +8,16 @@ use aws_sdk_dynamodb::types::{
     AttributeDefinition, BillingMode, GlobalSecondaryIndex, KeySchemaElement, KeyType, Projection, ProjectionType,
     ScalarAttributeType, TableDescription, TableStatus,
 };
-use serde::{Deserialize, Serialize};
 
+use super::INDEXES;
 use super::item::{NAME, PARTITION, index_names};
-use super::{Expect, INDEXES, Key, Store, Write};
-use crate::error::Error;
+use super::remote::Remote;
 
-/// The layout of keys and documents. A release that changes it has to migrate the older ones.
-const FORMAT_VERSION: u32 = 1;
 const ACTIVATION_POLLS: u32 = 240;
 const POLL_INTERVAL: Duration = Duration::from_millis(500);
 
-#[derive(Serialize, Deserialize)]
-struct Stamp {
-    format_version: u32,
-    #[serde(default)]
-    key_fingerprint: String,
-}
-
-impl Store {
-    pub async fn prepare(&self, key_fingerprint: &str) -> Result<()> {
+impl Remote {
+    pub(super) async fn prepare_table(&self) -> Result<()> {
         let table =
             self.ready_table().await.with_context(|| format!("cannot reach the DynamoDB table {}", self.table))?;
         let has_index = |[index, ..]: [String; 3]| {
@@ -37,22 +27,6 @@ impl Store {
             (0..INDEXES).map(index_names).all(has_index),
             "the table {} was not made by bythebook; name another with --dynamodb-table",
             self.table
-        );
-        let key = Key::new("store", "format");
-        let ours = Stamp { format_version: FORMAT_VERSION, key_fingerprint: key_fingerprint.into() };
-        match self.commit(vec![Write::put(key.clone(), &ours)?.only_if(Expect::Absent)]).await {
-            Ok(()) | Err(Error::Conflict) => {}
-            Err(error) => return Err(error.into()),
-        }
-        let stamp = self.get::<Stamp>(&key).await?.context("the store does not return what was written to it")?;
-        let version = stamp.format_version;
-        ensure!(
-            version <= FORMAT_VERSION,
-            "the store has format {version}, and this release reads up to {FORMAT_VERSION}: upgrade bythebook"
-        );
-        ensure!(
-            stamp.key_fingerprint == key_fingerprint,
-            "the store was written with another key; give that one in BYTHEBOOK_KEY or with --key-file"
         );
         Ok(())
     }

@@ -1,33 +1,38 @@
 //! The shortest spelling of a JSON value, which is the one that size limits count.
 
-use crate::raw_json::RawJson;
+use super::RawJson;
+use super::read::string_length;
 
 impl RawJson {
     /// Without white space between tokens, and without needless escapes. Numbers keep their digits.
     pub fn compacted(self) -> Self {
-        let (mut rest, mut compact) = (self.get(), String::with_capacity(self.get().len()));
+        self.compact().0
+    }
+
+    /// `None` where a string holds half of a surrogate pair.
+    pub fn compact_if_unicode(&self) -> Option<Self> {
+        let (compact, is_unicode) = self.compact();
+        is_unicode.then_some(compact)
+    }
+
+    fn compact(&self) -> (Self, bool) {
+        let (mut rest, mut compact, mut is_unicode) = (self.get(), String::with_capacity(self.get().len()), true);
         while let Some(start) = rest.find('"') {
             compact.extend(rest[..start].split_ascii_whitespace());
             let (string, after) = rest[start..].split_at(string_length(&rest[start..]));
-            // Half of a surrogate pair is no character, so a string that has one stays as it is.
-            match string.contains('\\').then(|| serde_json::from_str::<String>(string).ok()).flatten() {
-                Some(text) => compact.push_str(Self::of(&text).get()),
-                None => compact.push_str(string),
+            match string.contains('\\').then(|| serde_json::from_str::<String>(string)) {
+                Some(Ok(text)) => compact.push_str(Self::of(&text).get()),
+                // Half of a surrogate pair is no character, so a string that has one stays as it is.
+                unread => {
+                    is_unicode &= unread.is_none();
+                    compact.push_str(string);
+                }
             }
             rest = after;
         }
         compact.extend(rest.split_ascii_whitespace());
-        if compact.len() == self.get().len() { self } else { crate::raw_json::from_str(&compact).unwrap_or(self) }
+        (Self(compact.into()), is_unicode)
     }
-}
-
-/// The bytes of the string that `json` starts with, both quotes included.
-fn string_length(json: &str) -> usize {
-    let (bytes, mut index) = (json.as_bytes(), 1);
-    while bytes[index] != b'"' {
-        index += if bytes[index] == b'\\' { 2 } else { 1 };
-    }
-    index + 1
 }
 
 #[cfg(test)]
