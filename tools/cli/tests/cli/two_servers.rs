@@ -5,7 +5,6 @@ use std::process::Stdio;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use bythebook_spec::Builtin;
 use bythebook_test_support::Rig;
 use futures::{FutureExt, StreamExt};
 use serde_json::json;
@@ -18,6 +17,7 @@ use crate::image::{Image, engine_program};
 use crate::proxy::relay;
 use crate::served::{Served, start, until};
 use crate::share;
+use crate::turns::target_taking_turns;
 
 const SECRET: &str = "a-secret-that-both-servers-are-given";
 const SETTINGS: [&str; 3] = ["BYTHEBOOK_KEY", "AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"];
@@ -87,21 +87,8 @@ fn name(image: &Image, which: usize) -> String {
 #[tokio::test(flavor = "multi_thread")]
 #[ignore = "needs Docker and SeaweedFS"]
 async fn a_share_of_the_suite_passes_with_its_requests_taking_turns() {
-    static TURN: AtomicUsize = AtomicUsize::new(0);
     let pair = Pair::start().await;
-    let mut target = pair.servers[0].server.scratch.read("target.toml");
-    let urls = |rig: &Rig<Served>| {
-        let services = Builtin::ALL.iter().map(|builtin| rig.url(builtin.name()));
-        Vec::from_iter(services.chain([rig.admin().url.replace("/v1", "")]))
-    };
-    for (one, other) in urls(&pair.servers[0]).into_iter().zip(urls(&pair.servers[1])) {
-        let both = [one.clone(), other];
-        let front = relay(&one, move |mut call| {
-            call.upstream.clone_from(&both[TURN.fetch_add(1, Ordering::Relaxed) % 2]);
-            Box::pin(async move { call.forward().await })
-        });
-        target = target.replace(&format!("\"{one}\""), &format!("\"{}\"", front.await));
-    }
+    let target = target_taking_turns(&pair.servers).await;
     let scratch = Scratch::new();
     let mut check = command(&["check", "--strict", "--target", &scratch.write("target.toml", target)]);
     let outcome = Outcome::from(check.args(share::of_the_suite(12).await).output().await.unwrap());

@@ -1,12 +1,15 @@
 //! DynamoDB endpoints for a server under test.
 
 mod engine;
+mod flaky;
 mod proxy;
 mod torn;
+mod transaction;
 
 use bythebook_server::{Config, Engine};
 
 pub use self::engine::{engine, router, serve};
+pub use self::flaky::{Event, Faults, FlakyStore};
 pub use self::proxy::{BROKEN, Call, StoreProxy, cancellation, error};
 pub use self::torn::TornStore;
 

@@ -98,7 +98,7 @@ impl StoreProxy {
     }
 }
 
-fn respond((status, output): (u16, Value)) -> Response {
+pub(super) fn respond((status, output): (u16, Value)) -> Response {
     match StatusCode::from_u16(status) {
         Ok(status) => (status, output.to_string()).into_response(),
         Err(broken) => Body::from_stream(futures::stream::iter([Err::<Bytes, _>(broken)])).into_response(),

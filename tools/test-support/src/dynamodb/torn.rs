@@ -11,6 +11,7 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 use tokio::sync::Notify;
 
+use super::transaction::{condition_of, key_in, key_of};
 use super::{Call, StoreProxy, cancellation, error};
 use crate::{Rig, SiteCaller};
 
@@ -197,30 +198,4 @@ impl Tear {
 
 fn items(call: &Call) -> &[Value] {
     call.input["TransactItems"].as_array().map_or(&[], Vec::as_slice)
-}
-
-/// The `Put`, `Delete`, `Update` or `ConditionCheck`.
-fn action(item: &Value) -> &Value {
-    item.as_object().unwrap().values().next().unwrap()
-}
-
-fn key_of(item: &Value) -> Value {
-    key_in(action(item).get("Key").unwrap_or(&action(item)["Item"]))
-}
-
-fn key_in(attributes: &Value) -> Value {
-    json!({"pk": attributes["pk"], "sk": attributes["sk"]})
-}
-
-/// A `ConditionCheck` with the item's condition, if it has one.
-fn condition_of(item: &Value) -> Option<Value> {
-    let action = action(item);
-    let condition = action["ConditionExpression"].as_str()?;
-    let mut check = json!({"TableName": action["TableName"], "Key": key_of(item), "ConditionExpression": condition});
-    for (name, value) in action["ExpressionAttributeValues"].as_object().into_iter().flatten() {
-        if condition.contains(name) {
-            check["ExpressionAttributeValues"][name] = value.clone();
-        }
-    }
-    Some(json!({"ConditionCheck": check}))
 }
