@@ -5,7 +5,7 @@ Feature: How much a set may hold
     Given a set "prod" holding {"OLD": 1}
 
   # The JSON around the value takes 8 bytes.
-  @id:set-ceiling @covers:set:413 @covers:limit:body_bytes
+  @id:set-ceiling @large @covers:set:413 @covers:limit:body_bytes
   Scenario: The body of a set may reach the ceiling, and not pass it
     When the owner calls set with {"K":"${repeat('x', body_bytes - 8 + 1)}"}
     Then the answer is 413
@@ -15,7 +15,7 @@ Feature: How much a set may hold
     And the set holds {"K": "${repeat('x', body_bytes - 8)}"}
 
   # The JSON around the value takes 16 bytes.
-  @id:patch-ceiling @covers:patch:413 @covers:limit:body_bytes
+  @id:patch-ceiling @large @covers:patch:413 @covers:limit:body_bytes
   Scenario: The body of a patch may reach the ceiling, and the set may grow beyond it
     When the owner calls patch with {"set":{"K":"${repeat('x', body_bytes - 16 + 1)}"}}
     Then the answer is 413
@@ -25,7 +25,7 @@ Feature: How much a set may hold
     Then the answer is 200
     And the set holds {"OLD": 1, "MORE": "${repeat('y', 1000)}", "K": "${repeat('x', body_bytes - 16)}"}
 
-  @id:bytes-not-characters @covers:limit:body_bytes
+  @id:bytes-not-characters @large @covers:limit:body_bytes
   Scenario: The ceiling counts bytes, not characters
     When the owner calls set with {"K":"${repeat('é', body_bytes // 2)}"}
     Then the answer is 413

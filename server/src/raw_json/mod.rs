@@ -4,6 +4,7 @@
 //! holds a [`RawJson`] has to be read and written with this module's functions, in place of serde_json's.
 
 mod compact;
+mod compare;
 mod read;
 mod write;
 
@@ -13,6 +14,7 @@ use std::fmt;
 use serde::de::{DeserializeOwned, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+pub use self::compare::comparable;
 pub use self::read::{from_slice, from_str};
 pub use self::write::{to_string, to_string_pretty};
 

@@ -3,9 +3,9 @@
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use ring::digest::SHA256;
-use serde_json::Value;
 
 use crate::keys::random_id;
+use crate::raw_json;
 
 const CROCKFORD: &[u8; 32] = b"0123456789ABCDEFGHJKMNPQRSTVWXYZ";
 const ULID_LENGTH: usize = 26;
@@ -52,7 +52,9 @@ pub fn digest(bytes: impl AsRef<[u8]>) -> String {
 
 /// The same for every spelling of one JSON value. Anything else is taken byte for byte.
 pub fn json_digest(bytes: &[u8]) -> String {
-    let Ok(mut value) = serde_json::from_slice::<Value>(bytes) else { return digest(bytes) };
+    let Some(mut value) = raw_json::from_slice(bytes).ok().and_then(|json| raw_json::comparable(&json)) else {
+        return digest(bytes);
+    };
     value.sort_all_objects();
     digest(value.to_string())
 }
@@ -74,5 +76,11 @@ mod tests {
             json_digest(br#"{"b": {"e":2,"c":"\u0064"}, "a":1}"#)
         );
         assert_ne!(json_digest(b"[1,2]"), json_digest(b"[2,1]"));
+    }
+
+    #[test]
+    fn numbers_count_by_their_exact_value() {
+        assert_eq!(json_digest(b"[1.50]"), json_digest(b"[15e-1]"));
+        assert_ne!(json_digest(b"[18446744073709551617]"), json_digest(b"[18446744073709551618]"));
     }
 }

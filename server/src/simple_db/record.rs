@@ -8,8 +8,8 @@ use uuid::Uuid;
 
 use super::limits::Limits;
 use super::table::{Column, Field, Table};
-use super::value::{Cell, Kind, comparable};
-use crate::raw_json::RawJson;
+use super::value::{Cell, Kind};
+use crate::raw_json::{RawJson, comparable};
 
 /// The names and values of the reserved fields, but for the handle and the key.
 const RESERVED_BYTES: usize = 170;

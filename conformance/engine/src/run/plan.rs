@@ -202,6 +202,7 @@ impl Planned {
         let title = std::mem::replace(&mut scenario.name, id.clone());
         // Some tags, such as `@serial`, would mean something to cucumber.
         let tags = std::mem::take(&mut scenario.tags);
+        scenario.tags.extend(tags.iter().any(|tag| tag == "large").then(|| "serial".into()));
         let (suite, file, origin) = (Rc::clone(suite), source.file.clone(), source.origin);
         Ok(Self { id, title, suite, file, origin, claims, stale_claims, tags, selected, scenario })
     }

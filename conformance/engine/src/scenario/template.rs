@@ -103,8 +103,12 @@ pub fn evaluate(expression: &str, variables: &Variables) -> Result<Option<serde_
 
 /// A value as it stands in a JSON text. A string comes without its quotes, so that it can be part of one.
 pub fn spell(value: &serde_json::Value) -> String {
-    let json = value.to_string();
-    if value.is_string() { json[1..json.len() - 1].to_owned() } else { json }
+    let mut json = value.to_string();
+    if value.is_string() {
+        json.pop();
+        json.remove(0);
+    }
+    json
 }
 
 fn compile(expression: &str) -> Result<minijinja::Expression<'static, 'static>> {

@@ -149,7 +149,7 @@ pub async fn send_reading(request: RequestBuilder, reading: Reading) -> Result<A
         Answer { status: response.status().as_u16(), headers: response.headers().clone(), ..Answer::default() };
     let may_be_open = reading != Reading::Whole && answer.is_success() && response.content_length().is_none();
     let is_stream = may_be_open && (reading == Reading::FirstItem || is_stream_type(answer.content_type()));
-    let mut body = Vec::new();
+    let mut body = Vec::with_capacity(response.content_length().unwrap_or(0).min(MAX_ANSWER_BYTES as u64) as usize);
     let read = read_body(&mut response, &mut body, is_stream);
     answer.is_open = if may_be_open {
         let time = if is_stream { FIRST_ITEM_TIME } else { OPEN_ANSWER_TIME };
