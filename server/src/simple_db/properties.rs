@@ -157,7 +157,6 @@ proptest! {
     ) {
         let walked = tokio::runtime::Runtime::new().unwrap().block_on(async {
             let store = Store::open(&crate::Config::default(), None).await.unwrap();
-            store.prepare("").await.unwrap();
             let entry = |row: u8| vec![IndexEntry { slot: 1, partition: "sort".into(), position: vec![row] }];
             store.commit(rows.iter().map(|&row| Write::put(Key::new("rows", row.to_string()), &row).unwrap().indexed(entry(row))).collect()).await.unwrap();
             let mut query = Query { index: Some(1), low: low.map(|low| vec![low]), high: high.map(|high| vec![high]), descending, ..Query::of("sort".into()) };

@@ -77,7 +77,7 @@ mod tests {
     use super::*;
 
     fn raw(text: &str) -> Cell {
-        raw_json::from_str(text).unwrap()
+        crate::raw_json::from_str(text).unwrap()
     }
 
     #[test]

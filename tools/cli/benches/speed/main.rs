@@ -23,6 +23,7 @@ const BYTHEBOOK: Binary = Binary(env!("CARGO_BIN_EXE_bythebook"));
 const SMALL: u64 = 1_000;
 const LARGE: u64 = 100_000;
 const PAGE: usize = 50;
+const ROUNDS: usize = 5;
 
 #[tokio::main]
 async fn main() {

@@ -7,9 +7,7 @@ use serde_json::json;
 
 use crate::bare::{self, Bare};
 use crate::load::{Load, Table, each, fields, median, rate};
-use crate::{BYTHEBOOK, LARGE, PAGE, SMALL, connector};
-
-const ROUNDS: u64 = 5;
+use crate::{BYTHEBOOK, LARGE, PAGE, ROUNDS, SMALL, connector};
 
 pub async fn run() {
     let folder = Scratch::new();
@@ -30,7 +28,7 @@ async fn compare(options: &[&str], bare: Bare) {
     each(SMALL, |number| bare.put(number)).await;
     let gets = table.paths_of_gets().await;
     let mut rounds = [const { Vec::new() }; 3];
-    for round in 1..=ROUNDS {
+    for round in 1..=ROUNDS as u64 {
         rounds[0].push([
             rate(|turn| table.call(&gets[turn as usize % gets.len()], json!({}))).await,
             rate(|turn| bare.get(turn % SMALL)).await,

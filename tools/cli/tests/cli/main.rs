@@ -5,6 +5,7 @@
 
 mod annotations;
 mod any_readme;
+mod aws_settings;
 mod bad_targets;
 mod browser;
 mod check_outputs;
@@ -57,4 +58,3 @@ mod two_servers;
 mod typos;
 mod verdict;
 mod wrong_answers;
-mod aws_settings;
