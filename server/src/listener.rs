@@ -20,6 +20,8 @@ use tokio_util::sync::CancellationToken;
 
 /// How long a request's head may take in all, and how long a client may send or take no byte.
 const STALL_TIMEOUT: Duration = Duration::from_secs(30);
+/// Room for the longest URL that hyper takes. Its own default is five times as much, for each connection.
+const MAX_HEAD_BYTES: usize = 80 << 10;
 const WANTED_DESCRIPTORS: u64 = 20_000;
 const REPORT_GAP_MS: u64 = 10_000;
 const NO_ROOM: &[u8] =
@@ -76,6 +78,7 @@ impl Listener {
         let (connections, mut http) = (GracefulShutdown::new(), http1::Builder::new());
         // With `half_close`, nothing is read while a handler works, so its time is not the client's.
         http.timer(TokioTimer::new()).header_read_timeout(self.stall_timeout).half_close(true);
+        http.max_buf_size(MAX_HEAD_BYTES);
         while let Some((stream, peer, place)) = stopping.run_until_cancelled(self.accept()).await {
             let _ = stream.set_nodelay(true);
             let mut stream = TimeoutStream::new(stream);

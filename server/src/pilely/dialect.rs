@@ -41,7 +41,8 @@ impl Dialect for Pilely {
     async fn sender(platform: &Platform, service: &str, head: &Parts) -> Option<String> {
         match request::caller(&platform.keys, service, &head.headers).ok()? {
             Caller::Person { id, .. } | Caller::Agent { of: id } | Caller::Backend { app: id } => Some(id.to_string()),
-            Caller::Visitor { .. } | Caller::Unknown | Caller::NoCredential => None,
+            Caller::Visitor { app } => Some(format!("visitors of {app}")),
+            Caller::Unknown | Caller::NoCredential => None,
         }
     }
 

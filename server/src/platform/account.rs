@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
 use super::{Platform, real_now_ms};
-use crate::error::{Error, Result};
+use crate::error::{Error, MAX_ATTEMPTS, Result, retry};
 use crate::store::{Counter, Counts, Expect, Key, Stored, Write};
 
 const HANDLE_DIGITS: usize = 12;
@@ -54,14 +54,14 @@ impl Settings {
         Key::new(format!("user#{id}"), "account")
     }
 
-    /// Holds when the account, or one of its apps, databases or tables, last changed.
+    /// Its revision changes with the account, and with each of its apps, databases and tables.
     pub fn version_key(id: Uuid) -> Key {
         Key::new(format!("user#{id}"), "version")
     }
 
     /// Belongs in every commit that changes one of those, so that no server goes on with a cached copy.
     pub fn new_version(id: Uuid) -> Result<Write> {
-        Write::put(Self::version_key(id), &real_now_ms())
+        Write::put(Self::version_key(id), &())
     }
 
     /// Without a handle, the account gets a made-up one.
@@ -123,11 +123,15 @@ impl Platform {
     }
 
     pub async fn account_with(&self, settings: Stored<Settings>) -> Result<Account> {
-        let usage = match settings.allowance_bytes {
-            Some(_) => Some(self.store.counts(&settings.usage_counter()).await?),
-            None => None,
+        let Some(allowance) = settings.allowance_bytes else { return Ok(Account { settings, usage: None }) };
+        let read = || async {
+            let usage = self.store.counts(&settings.usage_counter()).await?;
+            if usage.sum() > allowance && settings.over_since_ms.is_none() {
+                self.store.confirm(&usage).await?;
+            }
+            Ok(usage)
         };
-        Ok(Account { settings, usage })
+        Ok(Account { usage: Some(retry(MAX_ATTEMPTS, read).await?), settings })
     }
 
     pub async fn change_account(&self, id: Uuid, change: impl Fn(&mut Settings)) -> Result<Settings> {

@@ -1,6 +1,7 @@
 //! sch3ma on the wire: keys, sessions, paths and query parameters.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use axum::Router;
 use axum::http::header::{CONTENT_TYPE, HOST, ORIGIN};
@@ -29,7 +30,7 @@ const MAX_PAGE: usize = 200;
 pub struct Api;
 
 pub struct Request {
-    head: Parts,
+    head: Arc<Parts>,
     parameters: HashMap<String, String>,
     /// In the order of their names.
     query: Vec<(String, String)>,

@@ -4,6 +4,7 @@
 //! hold for as long as that item is unchanged, on any server.
 
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use uuid::Uuid;
 
@@ -13,11 +14,11 @@ use super::storage::registry::Database;
 use super::table::Table;
 use crate::error::{Error, Result};
 use crate::pilely::App;
-use crate::platform::{self, real_now_ms};
+use crate::platform;
 use crate::store::{Batch, Expect, Key, Stored};
 
-/// A read can see a new version before the rest of its transaction, so nothing is cached this soon after a change.
-const SETTLE_MS: u64 = 30_000;
+/// A read can see a new version before the rest of its transaction, so settings are read again for this long.
+const SETTLE_TIME: Duration = Duration::from_secs(30);
 
 pub struct Settings {
     pub app: App,
@@ -25,6 +26,10 @@ pub struct Settings {
     pub database: Option<Stored<Database>>,
     pub table: Option<Arc<Stored<Table>>>,
     version: Expect,
+    /// When this server first saw that version.
+    since: Instant,
+    /// Whether an unchanged version proves that they still hold.
+    is_settled: bool,
 }
 
 /// The settings, and what was read with them.
@@ -53,28 +58,31 @@ impl SimpleDb {
     ) -> Result<Read> {
         let (store, version_key) = (&self.platform.store, platform::Settings::version_key(owner));
         let known = table.as_ref().and_then(|key| self.settings.get(key));
-        let record = known.as_ref().and_then(|(settings, _)| Some(records::key(settings.table.as_ref()?.id, record?)));
+        let record = known.as_ref().and_then(|settings| Some(records::key(settings.table.as_ref()?.id, record?)));
         let always = || [Some(version_key.clone()), also.clone(), record.clone()].into_iter().flatten();
-        if let Some((settings, true)) = known {
+        if let Some(settings) = known.clone().filter(|settings| settings.is_settled) {
             let batch = store.get_many(always()).await?;
             if batch.as_read(&version_key) == settings.version {
                 return Ok(Read { settings, batch, record });
             }
         }
         let keys = [App::key(app), platform::Settings::key(owner), Database::key(app)];
+        let start = Instant::now();
         let batch = store.get_many(always().chain(keys.clone()).chain(table.clone())).await?;
+        let version = batch.as_read(&version_key);
+        let since = known.filter(|known| known.version == version).map_or_else(Instant::now, |known| known.since);
         let settings = Arc::new(Settings {
             app: batch.get(&keys[0])?.ok_or(Error::NotFound)?.value,
             account: batch.get(&keys[1])?.ok_or(Error::NotFound)?,
             database: batch.get(&keys[2])?,
             table: table.as_ref().map(|key| batch.get(key)).transpose()?.flatten().map(Arc::new),
-            version: batch.as_read(&version_key),
+            is_settled: version == Expect::Absent || start >= since + SETTLE_TIME,
+            version,
+            since,
         });
         // Making a database or a table writes no version, so it is never cached that one is missing.
-        let has_settled =
-            batch.get::<u64>(&version_key)?.is_none_or(|changed_ms| *changed_ms + SETTLE_MS < real_now_ms());
         match table {
-            Some(key) if settings.is_live() => self.settings.insert(key, (Arc::clone(&settings), has_settled)),
+            Some(key) if settings.is_live() => self.settings.insert(key, Arc::clone(&settings)),
             Some(key) => drop(self.settings.remove(&key)),
             None => {}
         }

@@ -44,8 +44,8 @@ pub struct SimpleDb {
     blobs: Blobs,
     limits: Limits,
     cursors: Sealer,
-    /// By the key of a table: what was last read for it, and whether an unchanged version proves that it still holds.
-    settings: Cache<Key, (Arc<Settings>, bool)>,
+    /// By the key of a table: what was last read for it.
+    settings: Cache<Key, Arc<Settings>>,
 }
 
 impl SimpleDb {

@@ -155,6 +155,9 @@ impl SimpleEnv {
         for chunks in released.iter().filter_map(|content| content.chunks()) {
             writes.push(chunks.collection(account, set, 0)?.schedule(account)?);
         }
+        if writes.is_empty() {
+            return Ok(());
+        }
         self.platform.store_for(account).commit(writes).await?;
         if account.over_since_ms.is_some() {
             self.platform.review_after_write(account).await;

@@ -36,7 +36,7 @@ async fn get(service: &SimpleEnv, request: &Request, (name, place): Setting) -> 
 }
 
 async fn set(service: &SimpleEnv, request: &Request, (name, place): Setting) -> Result<Reply> {
-    let group: Option<String> = request.body.object()?.required("group", "a group id or null")?;
+    let group: Option<String> = request.body.small_object()?.required("group", "a group id or null")?;
     let _lock = service.lock_set(request).await;
     let opened = service.open(request, Action::Manage, Some(Purpose::Other)).await?;
     if let Some(id) = &group {

@@ -93,7 +93,7 @@ pub async fn delete(service: &SimpleEnv, request: &Request) -> Result<Reply> {
 
 /// This service asks for no `Content-Type`.
 fn optional_body(request: &Request) -> Result<Object> {
-    if request.body.is_empty() { Ok(Object::default()) } else { request.body.object() }
+    if request.body.is_empty() { Ok(Object::default()) } else { request.body.small_object() }
 }
 
 /// Any whole number is clamped, however large.

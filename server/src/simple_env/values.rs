@@ -99,9 +99,13 @@ impl SimpleEnv {
             values: staged.content,
             ..old.value.clone()
         };
-        self.commit(account, &set.id, [vec![old.replace(&set)?, usage_change], staged.claim].concat(), &[&old.values])
-            .await?;
-        Ok(set)
+        let writes = [vec![old.replace(&set)?, usage_change], staged.claim].concat();
+        let outcome = self.commit(account, &set.id, writes, &[&old.values]).await;
+        if matches!(outcome, Err(Error::Conflict)) {
+            // The next attempt stages its own chunks.
+            self.commit(account, &set.id, Vec::new(), &[&set.values]).await?;
+        }
+        outcome.map(|()| set)
     }
 }
 

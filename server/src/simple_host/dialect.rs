@@ -1,6 +1,7 @@
 //! Simple Host on the wire: API keys, visitor cookies, queries and conditional headers.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use axum::Router;
@@ -35,7 +36,7 @@ pub struct Request {
     pub client_address: String,
     /// The same for each run of the handler.
     pub id: Uuid,
-    head: Parts,
+    head: Arc<Parts>,
     parameters: HashMap<String, String>,
     query: HashMap<String, String>,
     body: Body,

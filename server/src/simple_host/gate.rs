@@ -49,9 +49,10 @@ impl<'a> SiteContext<'a> {
         Ok(Self { who, request, transaction })
     }
 
-    pub async fn patched(&self, document: RawJson, operations: Operations) -> Result<RawJson> {
-        let bytes = document.get().len() + self.request.bytes()?.len();
-        self.host.platform.compute(self.site.owner, bytes, move || operations.apply(document)).await
+    /// The document after the request's operations.
+    pub async fn patched(&self, document: RawJson) -> Result<RawJson> {
+        let (bytes, body) = (document.get().len() + self.request.bytes()?.len(), self.request.options()?);
+        self.host.platform.compute(self.site.owner, bytes, move || Operations::of(&body)?.apply(document)).await
     }
 }
 

@@ -102,12 +102,13 @@ fn plan(counts: &[i64], amount: i64, limit: i64) -> Option<Plan> {
     if let Some(counts) = [counts, &even].into_iter().find(|counts| has_room(counts)) {
         return Some(Plan { counts: counts.into(), is_on_first: false, most: share - amount });
     }
-    let others = share * (shards - 1);
-    let most = limit - others - amount;
+    let most = limit - share * (shards - 1) - amount;
     let counts = if counts[0] <= most && counts[1..].iter().all(|&count| count <= share) {
         counts.into()
     } else {
-        [vec![sum - others], vec![share; SHARDS - 1]].concat()
+        // The others keep their part of the remaining room, so that small writes need not move it back meanwhile.
+        let each = share - (limit - sum - amount) / shards;
+        [vec![sum - each * (shards - 1)], vec![each; SHARDS - 1]].concat()
     };
     Some(Plan { counts, is_on_first: true, most })
 }
@@ -116,6 +117,12 @@ impl Store {
     pub async fn counts(&self, counter: &Counter) -> Result<Counts> {
         let batch = self.get_many(counter.keys()).await?;
         Ok(Counts { shards: counter.keys().map(|key| batch.count(&key)).collect(), counter: counter.clone() })
+    }
+
+    /// A conflict if the shards were read in the middle of a move between them, which gives a wrong sum.
+    pub async fn confirm(&self, Counts { counter, shards }: &Counts) -> Result {
+        let checks = counter.keys().zip(shards).map(|(key, &count)| Write::check(key, Expect::CountIs(count)));
+        self.commit(checks.collect()).await
     }
 
     /// A write that adds `amount`, and conflicts unless `needed` of it still fits under the limit. `None` where that
@@ -135,9 +142,7 @@ impl Store {
         let Counts { counter, shards } = counts;
         let as_read = counter.keys().zip(shards);
         let Some(plan) = plan(shards, needed, limit.try_into().unwrap_or(i64::MAX)) else {
-            // The shards may have been read in the middle of a move between them.
-            self.commit(as_read.map(|(key, &count)| Write::check(key, Expect::CountIs(count))).collect()).await?;
-            return Ok(None);
+            return self.confirm(counts).await.map(|()| None);
         };
         if plan.counts != *shards {
             let moves = as_read.zip(&plan.counts);
@@ -154,6 +159,14 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
+
+    #[test]
+    fn a_small_write_leaves_the_room_that_was_gathered_for_a_large_one() {
+        let large = plan(&[0; SHARDS], 300_000, 1_000_000).unwrap();
+        let small = plan(&large.counts, 10, 1_000_000).unwrap();
+        assert_eq!((large.is_on_first, small.is_on_first, &small.counts), (true, false, &large.counts));
+        assert!(large.counts[0] + 10 <= large.most);
+    }
 
     proptest! {
         #[test]

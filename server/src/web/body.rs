@@ -13,7 +13,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use tokio::time::{Instant, timeout_at};
 
-use super::budget::{SMALL_BODY_BYTES, Share};
+use super::budget::{SMALL_BODY_BYTES, Share, no_room};
 use crate::error::{Error, Result, require, shown};
 use crate::raw_json::{self, RawJson};
 
@@ -40,21 +40,24 @@ impl Body {
         limit: usize,
         reserve: impl Fn(usize) -> F,
     ) -> Result<(Self, Option<Share>)> {
-        let announced = body.size_hint().exact().map_or(limit, |bytes| bytes.try_into().unwrap_or(usize::MAX));
+        let announced = body.size_hint().exact().map(|bytes| bytes.try_into().unwrap_or(usize::MAX));
         let (mut chunks, deadline) = (body.into_data_stream(), Instant::now() + READ_TIME);
-        let (mut kept, mut length, mut share) = (Vec::new(), 0, None);
+        let (mut kept, mut length, mut share, mut room) = (Vec::new(), 0, None, SMALL_BODY_BYTES);
         let is_whole = loop {
             let chunk = match timeout_at(deadline, chunks.next()).await {
                 Ok(Some(Ok(chunk))) if length <= limit + MAX_DRAINED_BYTES => chunk,
                 end => break matches!(end, Ok(None)),
             };
             length += chunk.len();
-            if length.max(announced) > limit {
+            if length.max(announced.unwrap_or(0)) > limit {
                 (kept, share) = (Vec::new(), None);
                 continue;
             }
-            if length > SMALL_BODY_BYTES && share.is_none() {
-                share = reserve(announced).await;
+            if length > room {
+                // A body of unknown length gets its room in steps.
+                room = announced.unwrap_or(limit.min(4 * length));
+                drop(share.take());
+                share = reserve(room).await;
                 if share.is_none() {
                     let drain = chunks.take_while(|chunk| std::future::ready(chunk.is_ok())).count();
                     tokio::spawn(timeout_at(deadline, drain));
@@ -83,14 +86,15 @@ impl Body {
         }
     }
 
+    /// For a route that has no use for a large body, which would take long to parse.
+    pub fn small_object(&self) -> Result<Object> {
+        let is_small = self.bytes()?.len() <= SMALL_BODY_BYTES;
+        require(is_small, || format!("the body is larger than {SMALL_BODY_BYTES} bytes")).and_then(|()| self.object())
+    }
+
     pub fn object(&self) -> Result<Object> {
         raw_json::from_slice(self.bytes()?).map_err(|_| Error::bad_request("the body must be a JSON object, in UTF-8"))
     }
-}
-
-fn no_room() -> Error {
-    Error::refused(429, "rate_limited", "Too many large bodies are being sent at once. Try again shortly.")
-        .with(|refusal| refusal.retry_after = Some(Duration::from_secs(1)))
 }
 
 impl Object {

@@ -1,6 +1,7 @@
 //! What a family of services has in common on the wire.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use axum::Router;
 use axum::http::HeaderMap;
@@ -33,7 +34,7 @@ pub trait Dialect: Sized + Send + Sync + 'static {
         !segment.is_empty()
     }
 
-    /// Who holds the request's credential, if it is a real one. It is asked only for a large body.
+    /// Who holds the request's credential, if it is a real one. It is asked only for a large body or answer.
     fn sender(platform: &Platform, service: &str, head: &Parts) -> impl Future<Output = Option<String>> + Send;
 
     fn request(keys: &Keys, service: &str, incoming: Incoming) -> Result<Self::Request>;
@@ -55,7 +56,7 @@ pub struct Credential {
 }
 
 pub struct Incoming {
-    pub head: Parts,
+    pub head: Arc<Parts>,
     /// Those of the path, by name.
     pub parameters: HashMap<String, String>,
     pub body: Body,

@@ -16,6 +16,7 @@ use axum::extract::Request;
 use axum::response::{IntoResponse, Response};
 use axum::routing::any;
 use bythebook_spec::{Builtin, Contract};
+use futures::TryFutureExt;
 use futures::future::BoxFuture;
 use serde::de::DeserializeOwned;
 
@@ -161,35 +162,37 @@ impl<S: Service> Endpoint<S> {
     async fn answer(self: Arc<Self>, request: Request) -> Response {
         let (head, body) = request.into_parts();
         let Some(parameters) = self.parameters(head.uri.path()) else { return S::Dialect::no_such_route() };
-        let (headers, endpoint) = (head.headers.clone(), Arc::clone(&self));
-        let (platform, parts) = (&self.platform, &head);
+        let (head, endpoint) = (Arc::new(head), Arc::clone(&self));
+        let (platform, parts, headers) = (&self.platform, &*head, &head.headers);
         let reserve = |bytes| async move {
             platform.bodies.reserve(S::Dialect::sender(platform, S::NAME, parts).await, bytes).await
         };
         let (body, share) = match Body::read(body, self.service.max_body_bytes(), reserve).await {
             Ok(read) => read,
-            Err(error) => return self.dialect.refusal(error, &headers),
+            Err(error) => return self.dialect.refusal(error, headers),
         };
-        let incoming = Incoming { head, parameters, body };
+        let incoming = Incoming { head: Arc::clone(&head), parameters, body };
         // A task of its own finishes even if the client leaves, and a panic in it is still answered.
         let handled = tokio::spawn(async move {
-            let _share = share;
-            let request = S::Dialect::request(&endpoint.platform.keys, S::NAME, incoming)?;
-            retry(MAX_ATTEMPTS, || (endpoint.handler)(&endpoint.service, &request)).await
+            let (_share, platform, head) = (share, &endpoint.platform, Arc::clone(&incoming.head));
+            let request = S::Dialect::request(&platform.keys, S::NAME, incoming)?;
+            let handle = || retry(MAX_ATTEMPTS, || (endpoint.handler)(&endpoint.service, &request));
+            let sender = S::Dialect::sender(platform, S::NAME, &head);
+            platform.bodies.answer(sender, || handle().map_ok(IntoResponse::into_response)).await
         });
         match handled.await {
-            Ok(Ok(reply)) => reply.into_response(),
+            Ok(Ok(response)) => response,
             Ok(Err(error)) => {
                 if matches!(&error, Error::Internal(_) | Error::Conflict)
                     || matches!(&error, Error::Refused(refusal) if refusal.status == 500)
                 {
                     tracing::warn!(%error, route = self.path, "a request failed");
                 }
-                self.dialect.refusal(error, &headers)
+                self.dialect.refusal(error, headers)
             }
             Err(panic) => {
                 tracing::error!(%panic, route = self.path, "a handler panicked");
-                self.dialect.refusal(Error::Internal(String::new()), &headers)
+                self.dialect.refusal(Error::Internal(String::new()), headers)
             }
         }
     }

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use bythebook_test_support::dynamodb::{Call, StoreProxy};
+use bythebook_test_support::dynamodb::{Call, StoreProxy, at_endpoint, engine};
 use bythebook_test_support::{Rig, until};
 use dynoxide::Database;
 use futures::future::select_all;
@@ -80,4 +80,48 @@ async fn a_long_queue_of_one_account_does_not_hide_the_job_of_another() {
     assert_eq!(store.documents("chunks#").len(), 1);
     env.ok(&set, json!({})).await;
     until("the old chunk has been collected", async || store.documents("chunks#").is_empty()).await;
+}
+
+#[tokio::test]
+async fn large_answers_that_nobody_takes_hold_their_accounts_share_and_no_more() {
+    let rig = Rig::start().await;
+    let [env, other] = [rig.env_caller(&rig.user().await).await, rig.env_caller(&rig.user().await).await];
+    let set = env.new_set().await;
+    // Far more than a socket's buffers hold, and more than half of the share.
+    for key in ["A", "B"] {
+        env.ok(&format!("{set}/patch"), json!({"set": {key: "x".repeat(10_000_000)}})).await;
+    }
+    let get = format!("{set}/get");
+    let unread = env.request(&get).send().await.unwrap();
+    assert_eq!(env.post(&get, json!({})).await.status, 429);
+    other.ok(&format!("{}/set", other.new_set().await), json!({"LONG": "x".repeat(100_000)})).await;
+    drop(unread);
+    assert_eq!(env.request(&get).send().await.unwrap().status(), 200);
+}
+
+#[tokio::test]
+async fn small_writes_do_not_starve_a_large_one_that_fits_the_allowance() {
+    let rig = Rig::with(at_endpoint(&engine().await)).await;
+    let user = rig.user().await;
+    rig.set_account(&user, json!({"storage_allowance_bytes": 1_000_000})).await;
+    let env = rig.env_caller(&user).await;
+    let [small, large] = [format!("{}/set", env.new_set().await), format!("{}/patch", env.new_set().await)];
+    let grow = async {
+        for length in 1.. {
+            env.ok(&small, json!({"K": "x".repeat(length)})).await;
+        }
+    };
+    tokio::select! {
+        () = grow => {}
+        _ = env.ok(&large, json!({"set": {"K": "x".repeat(600_000)}})) => {}
+    }
+}
+
+#[tokio::test]
+async fn a_long_body_is_refused_unparsed_where_a_route_has_no_use_for_one() {
+    let rig = Rig::start().await;
+    let env = rig.env_caller(&rig.user().await).await;
+    for path in ["/create".to_owned(), "/list".into(), format!("{}/~/access/read_group/set", env.new_set().await)] {
+        assert_eq!(env.post(&path, json!({"group": null, "more": "x".repeat(70_000)})).await.status, 400, "{path}");
+    }
 }

@@ -10,7 +10,7 @@ use crate::raw_json::RawJson;
 use crate::simple_host::access::AuthRequirement;
 use crate::simple_host::dialect::Request;
 use crate::simple_host::gate::SiteContext;
-use crate::simple_host::json::{self, Operations, object};
+use crate::simple_host::json::{self, object};
 use crate::simple_host::receipts::Attempt;
 use crate::simple_host::storage::{Action, Item, Name};
 use crate::simple_host::{SimpleHost, reply};
@@ -40,7 +40,7 @@ async fn patch_once(host: &SimpleHost, request: &Request, attempt: Attempt) -> R
     }
     require_match(request, &tag(record.as_ref()))?;
     let current = record.map_or_else(|| RawJson::of(&object! {}), |record| record.data);
-    let data = context.patched(current, Operations::of(&request.options()?)?).await?;
+    let data = context.patched(current).await?;
     context.acknowledge(&attempt, None)?;
     save(context, name, &email, Action::Edit, Some(data)).await
 }

@@ -7,7 +7,7 @@ use crate::raw_json::RawJson;
 use crate::simple_host::access::AuthRequirement;
 use crate::simple_host::dialect::Request;
 use crate::simple_host::gate::SiteContext;
-use crate::simple_host::json::{self, Operations};
+use crate::simple_host::json;
 use crate::simple_host::receipts::Attempt;
 use crate::simple_host::storage::{Action, Document};
 use crate::simple_host::{SimpleHost, reply};
@@ -34,13 +34,12 @@ pub async fn patch(host: &SimpleHost, request: &Request) -> Result<Response> {
 
 async fn patch_once(host: &SimpleHost, request: &Request, attempt: Attempt) -> Result<Response> {
     let (mut context, state) = open_to_write(host, request).await?;
-    let operations = Operations::of(&request.options()?)?;
     let current = context.read(state.text.as_ref()).await?;
     if context.is_replay(&attempt).await? {
         return answer(&state, current);
     }
     context.acknowledge(&attempt, None)?;
-    let data = context.patched(current, operations).await?;
+    let data = context.patched(current).await?;
     save(context, state, Action::Edit, data).await
 }
 
