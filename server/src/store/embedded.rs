@@ -7,21 +7,21 @@ use std::sync::Arc;
 
 use anyhow::Context;
 use aws_sdk_dynamodb::types::{AttributeValue, TransactWriteItem};
+use dynoxide::Database;
 use dynoxide::actions::batch_get_item::{BatchGetItemRequest, KeysAndAttributes};
 use dynoxide::actions::delete_item::DeleteItemRequest;
 use dynoxide::actions::get_item::GetItemRequest;
 use dynoxide::actions::put_item::PutItemRequest;
 use dynoxide::actions::query::QueryRequest;
 use dynoxide::actions::transact_write_items::{
-    self as transaction, TransactConditionCheck, TransactDelete, TransactPut, TransactUpdate, TransactWriteItemsRequest,
+    self as transaction, TransactConditionCheck, TransactDelete, TransactPut, TransactUpdate,
 };
 use dynoxide::types::{AttributeValue as Value, Item};
-use dynoxide::{Database, DynoxideError};
 use serde_json::json;
-use tokio::sync::Mutex;
 
 use super::driver::QueryInput;
 use super::file::StoreFile;
+use super::group_commit::transact;
 use super::item::{Attributes, NAME, PARTITION, index_names};
 use super::{INDEXES, failed};
 use crate::error::{Error, Result};
@@ -30,8 +30,7 @@ use crate::error::{Error, Result};
 pub struct Embedded {
     database: Database,
     table: String,
-    /// The engine takes one call at a time, and each that waited for the disk would hold a thread.
-    pub(super) file: Option<Arc<Mutex<StoreFile>>>,
+    pub(super) file: Option<Arc<StoreFile>>,
 }
 
 impl Embedded {
@@ -50,14 +49,14 @@ impl Embedded {
         if database.get_table_metadata(table)?.is_none() {
             database.create_table(serde_json::from_value(definition(table))?)?;
         }
-        Ok(Self { database, table: table.into(), file: file.map(|file| Arc::new(file.into())) })
+        Ok(Self { database, table: table.into(), file: file.map(Arc::new) })
     }
 
     /// A read is shorter than the trip to another thread.
     async fn read<T>(&self, operation: &str, read: impl FnOnce(&Database) -> dynoxide::Result<T>) -> Result<T> {
         // A long job would otherwise never let go of its thread.
         tokio::task::coop::consume_budget().await;
-        let _lock = if let Some(file) = &self.file { Some(file.lock().await) } else { None };
+        let _lock = if let Some(file) = &self.file { Some(file.lock.read().await) } else { None };
         read(&self.database).map_err(|error| failed(operation, error))
     }
 
@@ -67,7 +66,7 @@ impl Embedded {
         write: impl FnOnce(&Database) -> dynoxide::Result<T> + Send + 'static,
     ) -> Result<T> {
         let Some(file) = self.file.clone() else { return self.read(operation, write).await };
-        let (lock, database) = (file.lock_owned().await, self.database.clone());
+        let (lock, database) = (Arc::clone(&file.lock).write_owned().await, self.database.clone());
         let written = tokio::task::spawn_blocking(move || (write(&database), lock).0).await;
         written.map_err(|panic| Error::internal(operation, panic))?.map_err(|error| failed(operation, error))
     }
@@ -111,19 +110,21 @@ impl Embedded {
         Ok((output.items.into_iter().flatten().map(from_engine).collect(), output.last_evaluated_key.map(from_engine)))
     }
 
-    /// It has no request token, as nothing is ever sent twice here.
     pub async fn transact(&self, items: Vec<TransactWriteItem>) -> Result<Option<Vec<String>>> {
-        let request = TransactWriteItemsRequest {
-            transact_items: items.into_iter().map(write_item).collect(),
-            ..Default::default()
-        };
-        let transact = |database: &Database| match database.transact_write_items(request) {
-            Err(DynoxideError::TransactionCanceledException(_, reasons)) => {
-                Ok(Some(reasons.into_iter().map(|reason| reason.code).collect()))
+        const OPERATION: &str = "TransactWriteItems";
+        let items = items.into_iter().map(write_item).collect();
+        let Some(file) = &self.file else { return self.read(OPERATION, |database| transact(database, items)).await };
+        let mut outcome = file.queue.push(items);
+        let outcome = tokio::select! {
+            biased;
+            outcome = &mut outcome => outcome,
+            lock = Arc::clone(&file.lock).write_owned() => {
+                let (file, database) = (Arc::clone(file), self.database.clone());
+                tokio::task::spawn_blocking(move || (file.queue.commit(&database), lock).0);
+                outcome.await
             }
-            outcome => outcome.map(|_| None),
         };
-        self.write("TransactWriteItems", transact).await
+        outcome.map_err(|panic| Error::internal(OPERATION, panic))?.map_err(|error| failed(OPERATION, error))
     }
 
     pub async fn put(&self, item: Attributes) -> Result {

@@ -8,6 +8,7 @@ mod driver;
 mod embedded;
 mod file;
 mod format;
+mod group_commit;
 mod item;
 mod read;
 mod read_set;
@@ -25,7 +26,6 @@ use serde::de::DeserializeOwned;
 pub use self::chunks::BINARY_CHUNK_BYTES;
 use self::driver::Driver;
 use self::embedded::Embedded;
-use self::file::StoreFile;
 pub use self::item::{INDEXES, IndexEntry, Item, Key, Stored};
 pub use self::read::{Batch, Query};
 pub use self::read_set::ReadSet;
@@ -65,7 +65,7 @@ impl Store {
     /// Keeps the embedded engine's file small, for ever. It returns at once for any other store.
     pub async fn reclaim_space(self) {
         if let Driver::Embedded(Embedded { file: Some(file), .. }) = self.driver {
-            StoreFile::keep_small(file).await;
+            file.keep_small().await;
         }
     }
 
