@@ -14,9 +14,9 @@ async fn the_reference_server_meets_every_obligation_but_a_short_list() {
     let caps = ["live-entries", "people-with-a-record", "live-board-items", "live-data-of-a-site"]
         .map(|id| format!("simple-host:limit:{id}"));
     let exports = ["export-size", "export-records"].map(|id| format!("sch3ma:limit:{id}"));
-    assert_eq!(outcome.listed("slow"), [&slow[..], &caps, &exports].concat());
+    assert_eq!(outcome.listed("slow"), [&exports[..], &slow, &caps].concat());
     assert_eq!(
         outcome.listed("unobservable"),
-        ["simple-db:limit:storage:billed-size", "sch3ma:limit:dropped-field:recovery"]
+        ["sch3ma:limit:dropped-field:recovery", "simple-db:limit:storage:billed-size"]
     );
 }
