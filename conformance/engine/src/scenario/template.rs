@@ -1,9 +1,11 @@
 //! `${...}` in a step's text: finding the expressions, and evaluating them with minijinja.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, HashSet};
 use std::sync::LazyLock;
 
 use minijinja::{Environment, UndefinedBehavior, Value};
+use regex::Regex;
 
 use crate::contract::{Result, Stop};
 
@@ -80,15 +82,25 @@ pub fn closing_brace(text: &str) -> Option<usize> {
 
 /// The variables that an expression reads.
 pub fn names(expression: &str) -> Result<HashSet<String>> {
-    let mut names = compile(expression)?.undeclared_variables(false);
+    let mut names = variables_of(expression, false)?;
     names.retain(|name| ENVIRONMENT.globals().all(|(global, _)| global != name));
     Ok(names)
 }
 
 /// The `NAME` of each `env.NAME` in an expression.
 pub fn environment_names(expression: &str) -> Result<Vec<String>> {
-    let paths = compile(expression)?.undeclared_variables(true);
+    let paths = variables_of(expression, true)?;
     Ok(paths.iter().filter_map(|path| path.strip_prefix("env.")).map(str::to_owned).collect())
+}
+
+/// minijinja does not look into the value that a slice is taken of, so the expression is also read without its slices.
+fn variables_of(expression: &str, with_paths: bool) -> Result<HashSet<String>> {
+    static SLICE: LazyLock<Regex> = crate::pattern!(r#"\[[^\[\]{}'"]*:[^\[\]{}'"]*\]"#);
+    let mut variables = compile(expression)?.undeclared_variables(with_paths);
+    if let Cow::Owned(unsliced) = SLICE.replace_all(expression, "") {
+        variables.extend(compile(&unsliced)?.undeclared_variables(with_paths));
+    }
+    Ok(variables)
 }
 
 /// `None` where the expression leads nowhere.
@@ -143,6 +155,12 @@ mod tests {
         assert_eq!(value("9223372036854775805 + n"), Some(json!(i64::MAX)));
         assert_eq!(value("keys('c', n, none)"), Some(json!({"c1": null, "c2": null})));
         assert_eq!(value("n.missing.deeper"), None);
+    }
+
+    #[test]
+    fn a_variable_that_is_sliced_is_found() {
+        assert_eq!(names("answer.items[:n]|length").unwrap(), ["answer", "n"].map(String::from).into());
+        assert_eq!(environment_names("env.TOKEN[1:-1]").unwrap(), ["TOKEN"]);
     }
 
     #[test]

@@ -22,11 +22,13 @@ pub async fn run() {
     for (name, binary) in baseline.into_iter().chain([("this build", BYTHEBOOK)]) {
         let Cost { seconds, cpu_seconds: cpu, peak_megabytes } = check(&binary, &PILELY).await;
         println!("{name}, simple-db and simple-env: {seconds:.1} s, {cpu:.1} s of CPU, {peak_megabytes} MB");
-        let rig = binary.serve(&[]).await;
+        let mut rig = binary.serve(&[]).await;
         let target = rig.server.scratch.path("target.toml");
         let Cost { cpu_seconds: cpu, peak_megabytes, .. } =
             check(&binary, &[&PILELY[..], &["--target", &target]].concat()).await;
         let server = cpu_seconds(rig.server.process.id().unwrap()).0;
+        // A child's CPU time is added to this process's when it is reaped, which must not fall into a later measurement.
+        rig.server.process.kill().await.unwrap();
         println!(
             "  with the server apart: checker {cpu:.1} s of CPU and {peak_megabytes} MB, server {server:.1} s of CPU"
         );
