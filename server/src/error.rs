@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use axum::http::header::{HeaderName, RETRY_AFTER};
 use serde_json::Value;
 
 pub type Result<T = ()> = std::result::Result<T, Error>;
@@ -33,6 +34,13 @@ pub struct Refusal {
     pub extra: Option<(&'static str, Value)>,
     pub retry_after: Option<Duration>,
     pub always_json: bool,
+}
+
+impl Refusal {
+    /// `Retry-After`, rounded up to whole seconds.
+    pub fn retry_header(&self) -> Option<[(HeaderName, String); 1]> {
+        self.retry_after.map(|wait| [(RETRY_AFTER, wait.as_millis().div_ceil(1000).to_string())])
+    }
 }
 
 impl Error {

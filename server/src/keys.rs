@@ -79,6 +79,11 @@ impl Sealer {
     }
 }
 
+/// A hash that can be part of a key, however long the bytes are.
+pub fn digest(bytes: impl AsRef<[u8]>) -> String {
+    URL_SAFE_NO_PAD.encode(ring::digest::digest(&ring::digest::SHA256, bytes.as_ref()))
+}
+
 /// Random ASCII letters and digits.
 pub fn random_id(length: usize) -> String {
     Alphanumeric.sample_string(&mut rand::rng(), length)

@@ -1,7 +1,7 @@
 //! Answers, as JSON or as Markdown.
 
 use axum::http::StatusCode;
-use axum::http::header::{CONTENT_TYPE, RETRY_AFTER, VARY};
+use axum::http::header::{CONTENT_TYPE, VARY};
 use axum::response::{IntoResponse, Response};
 use serde::Serialize;
 use serde_json::json;
@@ -64,9 +64,7 @@ pub(super) fn error(error: Error, not_found_code: &str, wants_json: bool) -> Res
     } else {
         format!("# Request failed ({status})\n\n{reason}\n")
     };
-    let retry_after = refusal
-        .and_then(|refusal| refusal.retry_after)
-        .map(|wait| [(RETRY_AFTER, wait.as_millis().div_ceil(1000).to_string())]);
+    let retry_after = refusal.and_then(|refusal| refusal.retry_header());
     (StatusCode::from_u16(status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR), retry_after, Reply { is_json, text })
         .into_response()
 }

@@ -74,6 +74,11 @@ pub fn time_key(ms: u64, then: impl std::fmt::Display) -> String {
     format!("{ms:020}:{then}")
 }
 
+/// In UTC, with milliseconds.
+pub fn rfc_3339(ms: u64) -> String {
+    format!("{:.3}", jiff::Timestamp::from_millisecond(ms.cast_signed()).unwrap_or(jiff::Timestamp::MAX))
+}
+
 pub fn utc(ms: u64) -> String {
     let time = i64::try_from(ms).ok().and_then(|ms| jiff::Timestamp::from_millisecond(ms).ok());
     time.map_or_else(|| format!("{ms} ms"), |time| time.strftime("%Y-%m-%d %H:%M:%S UTC").to_string())

@@ -3,14 +3,12 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use axum::Router;
-use axum::http::header::{CONTENT_TYPE, HOST, ORIGIN};
+use axum::http::header::{HOST, ORIGIN};
 use axum::http::request::Parts;
 use axum::http::uri::Authority;
 use axum::http::{HeaderMap, Method};
 use axum::response::Response;
-use axum::routing::get;
-use bythebook_spec::{Builtin, Route, Spec};
+use bythebook_spec::{Route, Spec};
 use percent_encoding::percent_decode_str;
 
 use super::ids::{digest, is_id, json_digest};
@@ -67,11 +65,6 @@ impl Dialect for Api {
 
     fn no_such_route() -> Response {
         reply::refusal(Error::NotFound)
-    }
-
-    fn add_side_routes(router: Router, spec: &Spec) -> anyhow::Result<Router> {
-        let readme = Builtin::named(&spec.service).map_or("", Builtin::readme);
-        Ok(router.route("/README.md", get(async move || ([(CONTENT_TYPE, "text/markdown; charset=utf-8")], readme))))
     }
 }
 

@@ -1,9 +1,6 @@
 //! Ids, names, secrets and digests.
 
-use base64::Engine;
-use base64::engine::general_purpose::URL_SAFE_NO_PAD;
-use ring::digest::SHA256;
-
+pub use crate::keys::digest;
 use crate::keys::random_id;
 use crate::raw_json;
 
@@ -44,10 +41,6 @@ pub fn new_slot() -> String {
 
 pub fn new_secret() -> String {
     random_id(40)
-}
-
-pub fn digest(bytes: impl AsRef<[u8]>) -> String {
-    URL_SAFE_NO_PAD.encode(ring::digest::digest(&SHA256, bytes.as_ref()))
 }
 
 /// The same for every spelling of one JSON value. Anything else is taken byte for byte.

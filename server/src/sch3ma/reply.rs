@@ -3,13 +3,14 @@
 use std::time::Duration;
 
 use axum::http::StatusCode;
-use axum::http::header::{CACHE_CONTROL, RETRY_AFTER};
+use axum::http::header::CACHE_CONTROL;
 use axum::response::{IntoResponse, Response};
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::error::{Error, Result};
+pub use crate::platform::rfc_3339 as time;
 use crate::raw_json::RawJson;
 use crate::web::Json;
 
@@ -51,10 +52,6 @@ pub fn ok(data: impl Serialize) -> Result<Response> {
 
 pub fn page<T: Serialize>(data: Vec<T>, cursor: Option<String>) -> Result<Response> {
     Ok(Answer::bare(200, Page { data, has_more: cursor.is_some(), cursor }).into_response())
-}
-
-pub fn time(ms: u64) -> String {
-    format!("{:.3}", jiff::Timestamp::from_millisecond(ms.cast_signed()).unwrap_or(jiff::Timestamp::MAX))
 }
 
 pub fn invalid_query(message: impl Into<String>) -> Error {
@@ -113,10 +110,10 @@ pub fn refusal(error: Error) -> Response {
         Error::NotFound => return refusal(Error::refused(404, "not_found", "not found")),
         _ => return refusal(Error::refused(500, "internal", "the operation failed; try again in a few seconds")),
     };
+    let retry_after = refusal.retry_header();
     let mut error = json!({"code": refusal.code, "message": refusal.reason});
     if let Some((name, value)) = refusal.extra {
         error[name] = value;
     }
-    let retry_after = refusal.retry_after.map(|wait| [(RETRY_AFTER, wait.as_millis().div_ceil(1000).to_string())]);
     (retry_after, Answer::bare(refusal.status, json!({"error": error}))).into_response()
 }

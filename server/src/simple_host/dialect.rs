@@ -4,13 +4,11 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use axum::Router;
-use axum::http::header::{CONTENT_TYPE, COOKIE};
+use axum::http::header::COOKIE;
 use axum::http::request::Parts;
 use axum::http::{HeaderMap, Method};
 use axum::response::Response;
-use axum::routing::get;
-use bythebook_spec::{Builtin, Route, Spec};
+use bythebook_spec::{Route, Spec};
 use uuid::Uuid;
 
 use super::reply;
@@ -108,11 +106,6 @@ impl Dialect for Rest {
 
     fn no_such_route() -> Response {
         reply::refusal(reply::not_found())
-    }
-
-    fn add_side_routes(router: Router, spec: &Spec) -> anyhow::Result<Router> {
-        let readme = Builtin::named(&spec.service).map_or("", Builtin::readme);
-        Ok(router.route("/README.md", get(async move || ([(CONTENT_TYPE, "text/markdown; charset=utf-8")], readme))))
     }
 }
 

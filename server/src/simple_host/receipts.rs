@@ -79,7 +79,7 @@ impl SimpleHost {
             return Ok(Attempt::Unkeyed);
         };
         let key = context.key(KeyPrefix::Receipts, "", digest(format!("{person} {key}").as_bytes()));
-        let fingerprint = digest(&[request.target().as_bytes(), b"\n", request.bytes()?].concat());
+        let fingerprint = digest([request.target().as_bytes(), b"\n", request.bytes()?].concat());
         let found = context.store.get::<Receipt>(&key).await?;
         if let Some(found) = found.as_ref().filter(|found| found.at_ms + KEPT_MS > context.now_ms) {
             match found.progress {

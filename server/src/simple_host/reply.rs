@@ -3,13 +3,14 @@
 use std::time::Duration;
 
 use axum::http::StatusCode;
-use axum::http::header::{CACHE_CONTROL, ETAG, RETRY_AFTER};
+use axum::http::header::{CACHE_CONTROL, ETAG};
 use axum::response::{IntoResponse, Response};
 use serde::Serialize;
 use serde_json::json;
 
 use super::dialect::Request;
 use crate::error::{Error, Result};
+pub use crate::platform::rfc_3339 as time;
 use crate::web::Json;
 
 pub const PROVIDERS_PATH: &str = "/v1/auth/oauth/providers";
@@ -32,10 +33,6 @@ pub fn tagged(tag: &str, body: impl Serialize) -> Result<Response> {
 pub fn unchanged(request: &Request, tag: &str) -> Option<Response> {
     let is_known = request.knows_tag(tag);
     is_known.then(|| (StatusCode::NOT_MODIFIED, [(ETAG, format!("\"{tag}\""))]).into_response())
-}
-
-pub fn time(ms: u64) -> String {
-    format!("{:.3}", jiff::Timestamp::from_millisecond(ms.cast_signed()).unwrap_or(jiff::Timestamp::MAX))
 }
 
 /// For what is missing or hidden within a site. [`Error::NotFound`] is for the site itself.
@@ -78,6 +75,7 @@ pub fn refusal(error: Error) -> Response {
         Error::NotFound => return with_status(StatusCode::NOT_FOUND, json!({"error": "site not found"})),
         _ => return refusal(Error::refused(500, "internal", "the operation failed; try again in a few seconds")),
     };
+    let retry_after = refusal.retry_header();
     let mut body = json!({"error": refusal.reason, "code": refusal.code});
     if refusal.code == SIGN_IN_CODE {
         (body["sign_in"], body["retry"]) = (PROVIDERS_PATH.into(), true.into());
@@ -86,6 +84,5 @@ pub fn refusal(error: Error) -> Response {
         body[name] = value;
     }
     let status = StatusCode::from_u16(refusal.status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
-    let retry_after = refusal.retry_after.map(|wait| [(RETRY_AFTER, wait.as_millis().div_ceil(1000).to_string())]);
     (retry_after, with_status(status, body)).into_response()
 }

@@ -5,10 +5,11 @@ use std::sync::Arc;
 
 use axum::Router;
 use axum::http::HeaderMap;
-use axum::http::header::AUTHORIZATION;
+use axum::http::header::{AUTHORIZATION, CONTENT_TYPE};
 use axum::http::request::Parts;
 use axum::response::{IntoResponse, Response};
-use bythebook_spec::{Route, Spec};
+use axum::routing::get;
+use bythebook_spec::{Builtin, Route, Spec};
 
 use super::Body;
 use crate::error::{Error, Result};
@@ -44,8 +45,11 @@ pub trait Dialect: Sized + Send + Sync + 'static {
     /// The answer to an unknown path or method.
     fn no_such_route() -> Response;
 
-    /// Adds what is served beside the routes.
-    fn add_side_routes(router: Router, spec: &Spec) -> anyhow::Result<Router>;
+    /// Adds what is served beside the routes, which by default is the README.
+    fn add_side_routes(router: Router, spec: &Spec) -> anyhow::Result<Router> {
+        let readme = Builtin::named(&spec.service).map_or("", Builtin::readme);
+        Ok(router.route("/README.md", get(async move || ([(CONTENT_TYPE, "text/markdown; charset=utf-8")], readme))))
+    }
 }
 
 /// How a request carries a token.

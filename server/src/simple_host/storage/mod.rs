@@ -13,4 +13,5 @@ pub use self::documents::Document;
 pub use self::history::{Action, Change, STATE_SCOPE};
 pub use self::lists::{Item, Trashed};
 pub use self::names::Name;
-pub use self::transaction::{KeyPrefix, SiteTransaction, digest};
+pub use self::transaction::{KeyPrefix, SiteTransaction};
+pub use crate::keys::digest;

@@ -7,8 +7,6 @@
 
 use std::fmt::Display;
 
-use base64::Engine;
-use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use serde::de::DeserializeOwned;
 use tokio::sync::OwnedMutexGuard;
 
@@ -223,9 +221,4 @@ impl KeyPrefix {
 /// An id as text that sorts in numeric order.
 pub fn padded(id: u64) -> String {
     format!("{id:020}")
-}
-
-/// A hash that can be part of a key, however long the bytes are.
-pub fn digest(bytes: &[u8]) -> String {
-    URL_SAFE_NO_PAD.encode(ring::digest::digest(&ring::digest::SHA256, bytes))
 }
