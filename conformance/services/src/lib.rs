@@ -1,5 +1,6 @@
 //! The built-in services: what each adds in Rust to its README, its overlay and its features.
 
+mod explore;
 mod pilely;
 mod platform;
 mod sch3ma;

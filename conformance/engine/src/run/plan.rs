@@ -1,7 +1,6 @@
 //! The scenarios of a run, each with its id and its claims.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
-use std::ops::Range;
 use std::rc::Rc;
 
 use cucumber::gherkin::tagexpr::TagOperation;
@@ -73,9 +72,8 @@ impl Plan {
         for suite in &suites {
             let name = suite.service().name();
             let mut generated = suite.features();
-            generated.extend(
-                suite.model(session).map(|model| episodes(&*model, Self::SEED, 1..model.episodes_in_a_check() + 1)),
-            );
+            generated
+                .extend(suite.model(session).map(|model| episodes(&*model, Self::SEED, model.episodes_in_a_check())));
             let written = options.built_in(name).map(|built_in| (built_in.features)(name)).unwrap_or_default();
             let written = written.into_iter().map(|(file, text)| Source::built_in(name, file, text));
             let mut sources: Vec<Source> =
@@ -231,7 +229,7 @@ impl Planned {
     }
 }
 
-pub fn episodes(model: &dyn Model, seed: u64, numbers: Range<u64>) -> FeatureText {
+pub fn episodes(model: &dyn Model, seed: u64, numbers: impl IntoIterator<Item = u64>) -> FeatureText {
     let mut feature = FeatureText::new(EPISODES, "Random operations get answers that the manual allows");
     for number in numbers {
         feature.scenario(&number.to_string(), &[], &format!("Episode {number} of seed {seed}"));

@@ -1,8 +1,8 @@
 //! A service's model, as `explore` sees it: a source of random scenarios that can be made smaller.
 
 pub trait Model {
-    /// How many episodes are part of every check.
-    fn episodes_in_a_check(&self) -> u64;
+    /// The numbers of the episodes that are part of every check.
+    fn episodes_in_a_check(&self) -> Vec<u64>;
 
     /// The same seed and number give the same episode.
     fn draw(&self, seed: u64, number: u64) -> Episode;
@@ -81,6 +81,15 @@ impl OperationSteps {
 
     pub fn and(mut self, step: String) -> Self {
         self.full.push(step);
+        self
+    }
+
+    /// Adds steps that later ones rely on, so that they stay in the lead-up too.
+    pub fn and_always(mut self, steps: impl IntoIterator<Item = String>) -> Self {
+        for step in steps {
+            self.brief.push(step.clone());
+            self.full.push(step);
+        }
         self
     }
 

@@ -42,6 +42,11 @@ impl<S: Service> ScenarioContext<S> {
         self.timing.last_write.map_or(Duration::ZERO, |at| self.session.read_wait().saturating_sub(at.elapsed()))
     }
 
+    /// Notes that the scenario has not waited out a delay. If it then fails, it runs again with patience.
+    pub fn retry_if_it_fails(&mut self) {
+        self.evidence.result.hurried |= !self.attempt.is_patient;
+    }
+
     /// Checks the last answer. Where the manual lets `part` of it lag behind a write, the call is
     /// repeated until the check holds.
     pub async fn verify(&mut self, part: Lag, mut check: impl AsyncFnMut(&mut Self, Rc<Exchange>) -> Result) -> Result {

@@ -188,7 +188,9 @@ impl<S: Service> ScenarioContext<S> {
         let bound = self.session.target.waits.membership() + MEMBERSHIP_MARGIN;
         let left =
             self.timing.membership_changed.map_or(Duration::ZERO, |changed| bound.saturating_sub(changed.elapsed()));
-        self.evidence.result.hurried |= !self.attempt.is_patient && !left.is_zero();
+        if !left.is_zero() {
+            self.retry_if_it_fails();
+        }
         if self.attempt.is_patient { left } else { Duration::ZERO }
     }
 

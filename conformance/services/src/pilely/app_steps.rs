@@ -20,7 +20,7 @@ pub fn register<S: Controlled>(steps: &mut Steps<S>) {
     steps.given_or_when(r#"(.+) (joins|leaves) the group "(\w+)""#, joins);
     steps.given_or_when(r#"the group "(\w+)" is archived"#, archived);
     steps.given_or_when(
-        r#"(the app(?: "\w+")?|another app) has (no email account|no sending address|an email account)"#,
+        r#"(the app(?: "\w+")?|another app|a stranger's app) has (no email account|no sending address|an email account)"#,
         email_account,
     );
     steps.given_or_when(r#"(the app(?: "\w+")?|another app) is limited to (\d+) requests? in (.+)"#, limited);

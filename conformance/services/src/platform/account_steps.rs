@@ -15,11 +15,11 @@ const DAY_MS: u64 = 86_400_000;
 pub fn register<S: Controlled>(steps: &mut Steps<S>) {
     steps.given_or_when(r"(.+)'s traffic is (used up|topped up)", traffic);
     steps.given_or_when(r"(.+)'s allowance is (?:lifted|(.+) bytes?)", allowance);
-    steps.given_or_when(r"the owner's storage is (full|over the allowance)", storage);
+    steps.given_or_when(r"(.+)'s storage is (full|over the allowance)", storage);
     steps.given_or_when(r"a file may hold at most (.+) bytes", file_limit);
     steps.given_or_when(r"row-level access is (not available yet|available)", row_level);
     steps.given_or_when(r"(?:the (.+) faults? (?:is|are) on|the faults are off)", faults);
-    steps.given_or_when(r"the clock advances by (.+)", clock_advances);
+    steps.given_or_when(r"(?:the|(the owner|\w+)'s) clock advances by (.+)", clock_advances);
     steps.given_or_when(r"the clock advances to (\d\d):(\d\d) UTC of the next day", clock_advances_to);
     steps.given_or_when(r"(.+) really pass(?:es)?", time_passes);
     steps.then(
@@ -53,12 +53,13 @@ async fn allowance<S: Controlled>(world: &mut ScenarioContext<S>, who: String, b
     change_account(world, &person(&who)?, "storage", "account", json!({"storage_allowance_bytes": bytes})).await
 }
 
-async fn storage<S: Controlled>(world: &mut ScenarioContext<S>, state: String) -> Result {
-    let used = world.render_number("${stored_bytes}").await?;
+async fn storage<S: Controlled>(world: &mut ScenarioContext<S>, who: String, state: String) -> Result {
+    let name = person(&who)?;
+    let used = accounts::usage(world, &name).await?;
     let allowance = used.checked_sub(u64::from(state != "full"));
     let allowance =
         allowance.ok_or_else(|| world.fail_on(None, "stored data to count toward the usage".into(), "0 bytes"))?;
-    change_account(world, OWNER, "storage", "account", json!({"storage_allowance_bytes": allowance})).await
+    change_account(world, &name, "storage", "account", json!({"storage_allowance_bytes": allowance})).await
 }
 
 async fn file_limit<S: Controlled>(world: &mut ScenarioContext<S>, bytes: String) -> Result {
@@ -75,9 +76,9 @@ async fn faults<S: Controlled>(world: &mut ScenarioContext<S>, names: String) ->
     restore_later(world, OWNER, "faults", json!({"failing": []})).await
 }
 
-async fn clock_advances<S: Controlled>(world: &mut ScenarioContext<S>, duration: String) -> Result {
+async fn clock_advances<S: Controlled>(world: &mut ScenarioContext<S>, who: String, duration: String) -> Result {
     let ms = world.duration_ms(&duration).await?;
-    accounts::advance_clock(world, ms).await.map(drop)
+    accounts::advance_clock_of(world, &person(&who)?, ms).await.map(drop)
 }
 
 async fn clock_advances_to<S: Controlled>(world: &mut ScenarioContext<S>, hours: u64, minutes: u64) -> Result {

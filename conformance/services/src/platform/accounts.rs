@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::rc::Rc;
-use std::time::SystemTime;
+use std::time::{Instant, SystemTime};
 
 use bythebook_engine::contract::{Result, Stop};
 use bythebook_engine::scenario::ScenarioContext;
@@ -28,8 +28,25 @@ pub struct Accounts {
     pub unregistered: HashSet<String>,
     /// How often the clock has jumped, which may have ended a session.
     pub clock_jumps: u32,
+    /// Whose clock jumped, when, and by how many milliseconds.
+    advances: Vec<(String, Instant, u64)>,
     /// Control calls that undo the faults and limits which would block the clean-up.
     pub restores: Vec<(String, Value)>,
+}
+
+/// A reading of a person's clock, from which its earlier times follow.
+pub struct Clock {
+    pub now_ms: u64,
+    read_at: Instant,
+    advances: Vec<(Instant, u64)>,
+}
+
+impl Clock {
+    /// What the clock showed at an earlier moment of the scenario.
+    pub fn at(&self, moment: Instant) -> u64 {
+        let advanced: u64 = self.advances.iter().filter(|(when, _)| *when > moment).map(|(_, ms)| ms).sum();
+        self.now_ms.saturating_sub(advanced + self.read_at.duration_since(moment).as_millis() as u64)
+    }
 }
 
 pub async fn person<S: Controlled>(world: &mut ScenarioContext<S>, name: &str) -> Result<Person> {
@@ -178,7 +195,13 @@ pub async fn now_ms<S: Controlled>(world: &mut ScenarioContext<S>) -> Result<u64
 }
 
 pub async fn advance_clock<S: Controlled>(world: &mut ScenarioContext<S>, ms: u64) -> Result<u64> {
-    let path = account_path(world, OWNER, "clock").await?;
+    advance_clock_of(world, OWNER, ms).await
+}
+
+/// Returns the new time.
+pub async fn advance_clock_of<S: Controlled>(world: &mut ScenarioContext<S>, name: &str, ms: u64) -> Result<u64> {
+    let path = account_path(world, name, "clock").await?;
+    world.fixtures.advances.push((name.into(), Instant::now(), ms));
     world.fixtures.clock_jumps += u32::from(ms > 0);
     let now = world
         .session
@@ -187,4 +210,22 @@ pub async fn advance_clock<S: Controlled>(world: &mut ScenarioContext<S>, ms: u6
         .read(&path, Some(json!({"advance_ms": ms})), "now_ms", Value::is_u64)
         .await?;
     Ok(now.as_u64().unwrap_or_default())
+}
+
+pub async fn clock<S: Controlled>(world: &mut ScenarioContext<S>, name: &str) -> Result<Clock> {
+    let now_ms = advance_clock_of(world, name, 0).await?;
+    let own = world.fixtures.advances.iter().filter(|(whose, ..)| whose == name);
+    Ok(Clock { now_ms, read_at: Instant::now(), advances: own.map(|(_, when, ms)| (*when, *ms)).collect() })
+}
+
+pub async fn usage<S: Controlled>(world: &mut ScenarioContext<S>, name: &str) -> Result<u64> {
+    let path = account_path(world, name, "usage").await?;
+    let bytes = world.session.control.with("storage")?.read(&path, None, "stored_bytes", Value::is_u64).await?;
+    Ok(bytes.as_u64().unwrap_or_default())
+}
+
+pub async fn mailbox<S: Controlled>(world: &mut ScenarioContext<S>, name: &str) -> Result<Vec<Value>> {
+    let path = account_path(world, name, "mailbox").await?;
+    let messages = world.session.control.with("email")?.read(&path, None, "messages", Value::is_array).await?;
+    Ok(messages.as_array().cloned().unwrap_or_default())
 }

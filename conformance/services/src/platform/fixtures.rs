@@ -53,8 +53,8 @@ impl<S: Controlled> Fixtures<S> for Accounts {
         }
         Ok(Some(match name {
             "now" => accounts::now_ms(world).await?.into(),
-            "stored_bytes" | "usage" => read_account(world, "storage", "usage", "stored_bytes", Value::is_u64).await?,
-            "mailbox" => read_account(world, "email", "mailbox", "messages", Value::is_array).await?,
+            "stored_bytes" | "usage" => accounts::usage(world, OWNER).await?.into(),
+            "mailbox" => accounts::mailbox(world, OWNER).await?.into(),
             THE_APP | OTHER_APP | STRANGERS_APP => json!({"id": accounts::app(world, name).await?}),
             _ if is_person(name) => {
                 let person = accounts::person(world, name).await?;
@@ -108,17 +108,6 @@ impl<S: Controlled> Fixtures<S> for Accounts {
         }
         left
     }
-}
-
-async fn read_account<S: Controlled>(
-    world: &mut ScenarioContext<S>,
-    capability: &str,
-    call: &str,
-    field: &str,
-    is_right: fn(&Value) -> bool,
-) -> Result<Value> {
-    let path = accounts::account_path(world, OWNER, call).await?;
-    world.session.control.with(capability)?.read(&path, None, field, is_right).await
 }
 
 /// Scenarios delete the database of a disposable app, so the app has to be empty before the run.

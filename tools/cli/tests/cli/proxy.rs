@@ -21,7 +21,7 @@ pub struct Call {
     pub headers: HeaderMap,
     pub body: Bytes,
     pub upstream: String,
-    client: reqwest::Client,
+    pub client: reqwest::Client,
 }
 
 pub struct Answer {

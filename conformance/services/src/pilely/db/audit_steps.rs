@@ -17,7 +17,7 @@ pub fn register(steps: &mut Steps<SimpleDb>) {
 
 /// Checks that every table and record matches the successful writes, and that no other exists.
 async fn nothing_else(world: &mut World) -> Result {
-    for (app, database) in world.state.0.clone() {
+    for (app, database) in world.state.apps.clone() {
         let outcome = compare_database(world, &app, &database).await;
         world.blame_last_call(outcome)?;
     }

@@ -1,6 +1,6 @@
 //! Tracks the databases, tables and records that a scenario has created, from the answers that it got.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use bythebook_engine::contract::{Fault, ServiceUnderTest};
 use bythebook_engine::scenario::{Disorder, Register, State};
@@ -10,13 +10,19 @@ use bythebook_spec::Form;
 use indexmap::IndexMap;
 use serde_json::{Value, json};
 
+use super::usage_steps::Ledger;
 use super::{APP, COLUMN, RECORD, TABLE, order};
 use crate::platform::identity::{Identity, with_own_token};
 
 const SUBMITTER: &str = "_submitter_user_id";
 
 #[derive(Default)]
-pub struct Databases(pub IndexMap<String, Database>);
+pub struct Databases {
+    /// By the app's id.
+    pub apps: IndexMap<String, Database>,
+    /// By the words that name the person.
+    pub ledgers: HashMap<String, Ledger>,
+}
 
 #[derive(Clone)]
 pub struct Database {
@@ -26,7 +32,7 @@ pub struct Database {
 
 #[derive(Clone, Default)]
 pub struct Table {
-    /// The table as `tables/list` would show it. It is null after a change that was answered in Markdown.
+    /// The table as `tables/list` would show it. After a change in Markdown it is null until it is listed.
     pub settings: Value,
     /// The latest acknowledged state of each record, by id.
     pub records: IndexMap<String, Value>,
@@ -36,11 +42,11 @@ pub struct Table {
 
 impl Databases {
     pub fn table(&self, params: &PathParams) -> Option<&Table> {
-        self.0.get(params.get(APP)?)?.tables.get(params.get(TABLE)?)
+        self.apps.get(params.get(APP)?)?.tables.get(params.get(TABLE)?)
     }
 
     pub fn table_mut(&mut self, params: &PathParams) -> Option<&mut Table> {
-        self.0.get_mut(params.get(APP)?)?.tables.get_mut(params.get(TABLE)?)
+        self.apps.get_mut(params.get(APP)?)?.tables.get_mut(params.get(TABLE)?)
     }
 
     fn add_table(&mut self, call: &Call, settings: &Value) -> Option<(String, PathParams)> {
@@ -48,18 +54,19 @@ impl Databases {
         let table = Table { settings: settings.clone(), ..Table::default() };
         let mut params = PathParams::from([(APP.into(), call.parameter(APP).into()), (TABLE.into(), name.clone())]);
         params.extend(table.columns().find(|(_, kind)| *kind == "file").map(|(name, _)| (COLUMN.into(), name.into())));
-        self.0.get_mut(call.parameter(APP))?.tables.insert(name.clone(), table);
+        self.apps.get_mut(call.parameter(APP))?.tables.insert(name.clone(), table);
         Some((name, params))
     }
 
-    /// A list changes nothing, but it tells which sorts have become ready.
-    fn note_sort_states(&mut self, call: &Call, page: &Value) -> Option<()> {
-        let database = self.0.get_mut(call.parameter(APP))?;
+    /// A list changes nothing, but it tells which sorts have become ready, and what a change in Markdown has left.
+    fn note_listed_tables(&mut self, call: &Call, page: &Value) -> Option<()> {
+        let database = self.apps.get_mut(call.parameter(APP))?;
         for listed in items(&page["tables"]) {
-            let known = database
-                .tables
-                .get_mut(text(&listed["name"]))
-                .and_then(|table| table.settings.get_mut("sorts")?.as_array_mut());
+            let Some(table) = database.tables.get_mut(text(&listed["name"])) else { continue };
+            if table.settings.is_null() {
+                table.settings = listed.clone();
+            }
+            let known = table.settings.get_mut("sorts").and_then(Value::as_array_mut);
             for sort in known.into_iter().flatten() {
                 if let Some(now) = items(&listed["sorts"]).iter().find(|now| now["by"] == sort["by"]) {
                     *sort = now.clone();
@@ -138,7 +145,7 @@ impl Databases {
                 .on(APP, app)
                 .with(&json!({"pile_row_exists": !unregistered_apps.contains(app)}))
         };
-        self.0.iter().map(delete).collect()
+        self.apps.iter().map(delete).collect()
     }
 
     /// Describes what the answer should have held, if it contradicts what is known to be stored.
@@ -173,14 +180,14 @@ impl State for Databases {
                 let Ok(Identity::Person { name, .. }) = &Identity::parse(&call.caller.phrase, true) else {
                     return None;
                 };
-                self.0.insert(
+                self.apps.insert(
                     call.parameter(APP).into(),
                     Database { owner: with_own_token(name), tables: IndexMap::new() },
                 );
             }
-            "apps/delete" => drop(self.0.shift_remove(call.parameter(APP))),
+            "apps/delete" => drop(self.apps.shift_remove(call.parameter(APP))),
             "tables/create" => return self.add_table(call, &answer["table"]),
-            "tables/list" => self.note_sort_states(call, &answer)?,
+            "tables/list" => self.note_listed_tables(call, &answer)?,
             _ => self.table_mut(&call.params)?.observe(exchange, &answer),
         }
         None

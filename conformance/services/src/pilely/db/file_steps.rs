@@ -14,7 +14,7 @@ use reqwest::header::{CONTENT_LENGTH, CONTENT_TYPE};
 use reqwest::{Body, Method, RequestBuilder};
 use serde_json::{Value, json};
 
-use super::{COLUMN, SimpleDb, World};
+use super::{COLUMN, SimpleDb, TABLE_WORDS, World};
 use crate::platform::accounts;
 
 const DEFAULT_TYPE: &str = "image/png";
@@ -27,7 +27,11 @@ const TRANSIENT_STATUSES: [u16; 2] = [500, 503];
 const RETRY_PAUSES_MS: [u64; 4] = [250, 500, 1_000, 2_000];
 
 pub fn register(steps: &mut Steps<SimpleDb>) {
-    steps.given(r#"(.+?) has (uploaded|started the upload) "(\w+)"(?: to "(\w+)")?(?: in ("\w+"))?(?: as "([^"]+)")?(?: of (.+) bytes?)?"#, has_uploaded);
+    let place = format!(r#"(?: to "(\w+)")?(?: in ({TABLE_WORDS}))?"#);
+    steps.given(
+        &format!(r#"(.+?) has (uploaded|started the upload) "(\w+)"{place}(?: as "([^"]+)")?(?: of (.+) bytes?)?"#),
+        has_uploaded,
+    );
     steps.given_or_then(
         r#"the storage host (accepts|refuses) (.+) bytes? for "(\w+)"(?: as "([^"]+)")?"#,
         storage_takes,

@@ -8,11 +8,12 @@ use bythebook_engine::wire::{Call, PathParams, excerpt};
 use serde_json::{Value, json};
 
 use super::data::Table;
-use super::{APP, SimpleDb, World};
+use super::{APP, SimpleDb, TABLE_WORDS, World};
 
 pub fn register(steps: &mut Steps<SimpleDb>) {
-    steps.then(r#"([^{$]+?) lists (.+?)( in this order)?(?: from ("\w+"))?(?: with (\{.*))?"#, lists);
-    steps.then(r#"([^{$]+?) counts (\d+|\$\{.+?\})(?: from ("\w+"))?(?: with (\{.*))?"#, counts);
+    let from_and_with = format!(r"(?: from ({TABLE_WORDS}))?(?: with (\{{.*))?");
+    steps.then(&[r"([^{$]+?) lists (.+?)( in this order)?", &from_and_with].concat(), lists);
+    steps.then(&[r"([^{$]+?) counts (\d+|\$\{.+?\})", &from_and_with].concat(), counts);
     steps.given(r#"the lists(?: of ("\w+"))? have caught up"#, lists_caught_up);
 }
 
@@ -111,7 +112,7 @@ pub async fn catch_up(world: &mut World, params: &PathParams, request: &Value) -
     if known.caught_up.contains(&order.to_string()) {
         return Ok(());
     }
-    let owner = world.state.0[&params[APP]].owner.clone();
+    let owner = world.state.apps[&params[APP]].owner.clone();
     let call = Call::new(owner, "records/list").at(params).with(&order);
     world
         .poll(world.lag_left(), async |world| {

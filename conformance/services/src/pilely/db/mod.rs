@@ -2,6 +2,8 @@
 
 mod audit_steps;
 mod data;
+mod email_rules;
+mod email_steps;
 mod file_steps;
 mod grid;
 mod list_steps;
@@ -13,6 +15,7 @@ mod race_steps;
 mod record_steps;
 mod table_steps;
 mod uniform;
+mod usage_steps;
 
 use std::collections::HashSet;
 
@@ -21,13 +24,16 @@ use bythebook_engine::scenario::{FeatureText, Model, ScenarioContext, Service, S
 use bythebook_engine::target::Session;
 use bythebook_engine::wire::Call;
 
-use super::{app_steps, explore};
+use super::app_steps;
+use crate::explore;
 use crate::platform::{Accounts, Controlled, account_steps};
 
 const APP: &str = "app_id";
 const TABLE: &str = "table";
 const RECORD: &str = "record_id";
 const COLUMN: &str = "column";
+/// How a step names a table: by its name alone, or with its app.
+const TABLE_WORDS: &str = r#""\w+"|[\w' ]+ and table "\w+""#;
 
 type World = ScenarioContext<SimpleDb>;
 
@@ -42,11 +48,13 @@ impl Service for SimpleDb {
         account_steps::register(steps);
         app_steps::register(steps);
         audit_steps::register(steps);
+        email_steps::register(steps);
         file_steps::register(steps);
         list_steps::register(steps);
         race_steps::register(steps);
         record_steps::register(steps);
         table_steps::register(steps);
+        usage_steps::register(steps);
     }
 
     fn features(&self, service: &ServiceUnderTest) -> Vec<FeatureText> {
@@ -54,7 +62,7 @@ impl Service for SimpleDb {
     }
 
     fn model(&self, session: Option<&Session>) -> Option<Box<dyn Model>> {
-        Some(explore::model::<Self>(&model::EXPLORE, session))
+        Some(explore::model::<model::Databases>(session))
     }
 }
 

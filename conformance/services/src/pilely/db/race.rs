@@ -6,17 +6,19 @@ use bythebook_engine::wire::json::{includes, merge, same};
 use serde_json::{Value, json};
 
 use super::RECORD;
-use crate::pilely::explore::{Random, TargetCapabilities, race_steps};
+use crate::explore::{Random, Scope, race_steps};
+use crate::pilely::explore::members;
 
 const CALLS: usize = 40;
 
 pub const REGISTER: Register = Register { object, after };
 
-pub fn steps(random: &mut Random, capabilities: &TargetCapabilities) -> Vec<String> {
-    let author = if capabilities.members().contains(&"alice") && random.chance(50) { "alice" } else { "the owner" };
+pub fn steps(random: &mut Random, scope: &Scope) -> Vec<String> {
+    let author = if members(scope).contains(&"alice") && random.chance(50) { "alice" } else { "the owner" };
     let sorts = random.pick(&[json!(["_created_at_ms"]), json!(["total", "_updated_at_ms"]), json!([])]);
     let settings = json!({"mutate_scope": "own", "sorts": sorts});
     let mut steps = vec![format!("Given a table \"race\" with total: integer, holder: text and {settings}")];
+    steps.extend(scope.has("usage").then(|| "Given the owner's usage is noted".into()));
     let names = &["a", "b"][..random.between(1, 2)];
     steps.extend(names.iter().map(|name| format!("Given {author} has created \"{name}\" under the key \"{name}\"")));
     let read = |name: &str| format!("the owner calls records/get on \"{name}\" with {}", json!({"consistent": true}));
@@ -54,7 +56,12 @@ pub fn steps(random: &mut Random, capabilities: &TargetCapabilities) -> Vec<Stri
     };
     let calls: Vec<String> = (1..=CALLS).map(call).collect();
     let reads: Vec<String> = names.iter().map(|name| read(name)).collect();
-    [steps, race_steps(random, &calls, "200 or 404 or 409", &reads)].concat()
+    steps.extend(race_steps(random, &calls, "200 or 404 or 409", &reads));
+    if scope.has("usage") {
+        steps.extend(names.iter().map(|name| format!("When the owner calls records/delete on \"{name}\"")));
+        steps.push("Then the owner's usage is as noted".into());
+    }
+    steps
 }
 
 fn object(exchange: &Exchange) -> Option<String> {

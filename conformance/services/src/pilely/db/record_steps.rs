@@ -9,12 +9,14 @@ use bythebook_engine::wire::json;
 use bythebook_engine::wire::{Call, PathParams, excerpt};
 use serde_json::{Value, json};
 
-use super::{RECORD, SimpleDb, World};
+use super::{RECORD, SimpleDb, TABLE_WORDS, World};
 use crate::platform::identity::by_owner;
 
 pub fn register(steps: &mut Steps<SimpleDb>) {
     steps.given(
-        r#"(.+?) has created "(\w+)"(?: in ("\w+"))?(?: under the key "([^"]+)")?(?: with (\{.*|\$.*))?"#,
+        &format!(
+            r#"(.+?) has created "(\w+)"(?: in ({TABLE_WORDS}))?(?: under the key "([^"]+)")?(?: with ([{{$].*))?"#
+        ),
         has_created,
     );
     steps.given(r#"these records(?: in ("\w+"))?:"#, these_records);

@@ -6,14 +6,14 @@ use std::time::Duration;
 use bythebook_engine::contract::{Result, Stop};
 use bythebook_engine::scenario::Steps;
 use bythebook_engine::scenario::steps::or;
-use bythebook_engine::wire::PathParams;
 use bythebook_engine::wire::json::{items, merge};
+use bythebook_engine::wire::{Call, PathParams};
 use bythebook_spec::{Setting, slug};
 use serde_json::{Value, json};
 
-use super::{APP, COLUMN, SimpleDb, TABLE, World};
+use super::{APP, COLUMN, SimpleDb, TABLE, TABLE_WORDS, World};
 use crate::platform::accounts;
-use crate::platform::identity::{OWNER, THE_APP, by_owner};
+use crate::platform::identity::{Identity, OWNER, THE_APP, by_owner, the_owner};
 
 /// How far the clock is advanced at a time while a sort builds. The manual says "about half a minute" and "seconds to
 /// minutes".
@@ -25,8 +25,8 @@ pub fn register(steps: &mut Steps<SimpleDb>) {
     steps.given(r#"a table "(\w+)"(?: in (another app|the app "\w+"))? with (.+?)(?: and (\{.*))?"#, a_table);
     steps.given(r#"a table "(\w+)" from the recipe "([^"]+)"(?: and (\{.*))?"#, a_recipe_table);
     steps.given(r#"the table has gained the column "(\w+)" of (\w+)(?: with the default (.+))?"#, a_column);
-    steps.given_or_when(r#"the sorts(?: of ("\w+"))? have become ready"#, sorts_become_ready);
-    steps.then(r#"the sorts(?: of ("\w+"))? become ready"#, sorts_become_ready);
+    steps.given_or_when(&format!("the sorts(?: of ({TABLE_WORDS}))? have become ready"), sorts_become_ready);
+    steps.then(&format!("the sorts(?: of ({TABLE_WORDS}))? become ready"), sorts_become_ready);
 }
 
 async fn a_database(world: &mut World, app: String) -> Result {
@@ -113,6 +113,11 @@ async fn a_column(world: &mut World, name: String, kind: String, default: String
 /// Waits until the sorts are ready. If the target has no clock to advance, the wait is in real time.
 async fn sorts_become_ready(world: &mut World, table: String) -> Result {
     let params = world.params_named_or_current(&table).await?;
+    let database = params.get(APP).and_then(|app| world.state.apps.get(app));
+    let owner = database.map_or_else(the_owner, |database| database.owner.clone());
+    let Identity::Person { name, .. } = Identity::parse(&owner.phrase, true)? else {
+        unreachable!("people own databases")
+    };
     let has_clock = world.session.control.has("clock");
     let bound = if has_clock {
         world.session.read_wait().max(Duration::from_secs(10))
@@ -122,10 +127,10 @@ async fn sorts_become_ready(world: &mut World, table: String) -> Result {
     world
         .poll(bound, async |world| {
             if has_clock {
-                accounts::advance_clock(world, SORT_CLOCK_STEP_MS).await?;
+                accounts::advance_clock_of(world, &name, SORT_CLOCK_STEP_MS).await?;
             }
             world.timing.data_changed();
-            let walk = world.walk(by_owner("tables/list").at(&params)).await?;
+            let walk = world.walk(Call::new(owner.clone(), "tables/list").at(&params)).await?;
             let table = walk.items.iter().find(|table| params.get(TABLE).is_some_and(|name| table["name"] == *name));
             match table {
                 Some(table) if items(&table["sorts"]).iter().all(|sort| sort["state"] == "ready") => Ok(()),
@@ -136,7 +141,7 @@ async fn sorts_become_ready(world: &mut World, table: String) -> Result {
 }
 
 async fn ensure_database(world: &mut World, params: &PathParams) -> Result {
-    if !world.state.0.contains_key(&params[APP]) {
+    if !world.state.apps.contains_key(&params[APP]) {
         world.must(by_owner("apps/create").at(params)).await?;
     }
     Ok(())

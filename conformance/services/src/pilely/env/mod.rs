@@ -14,7 +14,8 @@ use bythebook_engine::scenario::{FeatureText, Model, ScenarioContext, Service, S
 use bythebook_engine::target::Session;
 use bythebook_engine::wire::Call;
 
-use super::{app_steps, explore};
+use super::app_steps;
+use crate::explore;
 use crate::platform::{Accounts, Controlled, account_steps};
 
 const SET: &str = "env_id";
@@ -39,7 +40,7 @@ impl Service for SimpleEnv {
     }
 
     fn model(&self, session: Option<&Session>) -> Option<Box<dyn Model>> {
-        Some(explore::model::<Self>(&model::EXPLORE, session))
+        Some(explore::model::<model::Sets>(session))
     }
 }
 

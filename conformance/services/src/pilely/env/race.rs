@@ -7,14 +7,14 @@ use serde_json::{Value, json};
 
 use super::SET;
 use super::data::apply_patch;
-use crate::pilely::explore::{Random, TargetCapabilities, race_steps};
+use crate::explore::{Random, Scope, race_steps};
 
 const CALLS: usize = 30;
 const KEYS: [&str; 4] = ["A", "B", "C", "D"];
 
 pub const REGISTER: Register = Register { object, after };
 
-pub fn steps(random: &mut Random, _: &TargetCapabilities) -> Vec<String> {
+pub fn steps(random: &mut Random, scope: &Scope) -> Vec<String> {
     let read = "the owner calls get".to_owned();
     let call = |turn: usize| match random.weighted(&[(3, "new"), (4, "shared"), (2, "unset"), (1, "set"), (4, "get")]) {
         "new" => format!("the owner calls patch with {}", json!({"set": {format!("K{turn}"): turn}})),
@@ -24,7 +24,8 @@ pub fn steps(random: &mut Random, _: &TargetCapabilities) -> Vec<String> {
         _ => read.clone(),
     };
     let calls: Vec<String> = (1..=CALLS).map(call).collect();
-    [vec!["Given a set \"race\"".into()], race_steps(random, &calls, "200 or 409", &[read])].concat()
+    let usage = Vec::from_iter(scope.has("usage").then(|| "Then the owner's usage is the sum of their sets".into()));
+    [vec!["Given a set \"race\"".into()], race_steps(random, &calls, "200 or 409", &[read]), usage].concat()
 }
 
 /// The set that a call wrote or read. A patch that got a conflict did neither, so it is left out of the history.

@@ -12,6 +12,7 @@ use serde_json::{Value, json};
 
 use super::data::Set;
 use super::{SET, SimpleEnv, World};
+use crate::platform::account_steps::person;
 use crate::platform::accounts;
 use crate::platform::identity::{by_owner, the_owner};
 
@@ -20,6 +21,7 @@ pub fn register(steps: &mut Steps<SimpleEnv>) {
     steps.given(r#"the set's (read_group|write_group) is (?:null|"(\w+)")"#, the_sets_group);
     steps.then(r#"the set(?: ("\w+"))? holds (.+)"#, the_set_holds);
     steps.then("no set has changed otherwise", nothing_else);
+    steps.then(r"(the owner|\w+)'s usage is the sum of their sets", usage_is_the_sum);
 }
 
 async fn a_set(world: &mut World, name: String, owner: String, values: String) -> Result {
@@ -53,7 +55,22 @@ async fn the_set_holds(world: &mut World, name: String, values: String) -> Resul
     world.blame_last_call(outcome)
 }
 
-/// Checks that each of the owner's sets matches the successful writes, and that no other set exists.
+async fn usage_is_the_sum(world: &mut World, who: String) -> Result {
+    let listed = world.walk(Call::new(world.caller(&who)?, "list")).await.map_err(Stop::in_set_up)?;
+    let sum: u64 = listed.items.iter().filter_map(|item| item["stored_bytes"].as_u64()).sum();
+    let name = person(&who)?;
+    let check = async |world: &mut World| match accounts::usage(world, &name).await? {
+        usage if usage == sum => Ok(()),
+        usage => {
+            Err(world.fail_on(None, format!("a usage of {sum}, which the listed sets add up to"), &usage.to_string()))
+        }
+    };
+    world.poll(world.session.read_wait(), check).await?;
+    world.evidence.asserted();
+    Ok(())
+}
+
+/// Checks that each set matches the successful writes, and that the owner has no other.
 async fn nothing_else(world: &mut World) -> Result {
     let outcome = compare_sets(world).await;
     world.blame_last_call(outcome)
@@ -61,10 +78,10 @@ async fn nothing_else(world: &mut World) -> Result {
 
 async fn compare_sets(world: &mut World) -> Result {
     let mut known = world.state.0.clone();
-    known.retain(|_, set| set.owner == the_owner());
     for (id, set) in &known {
-        require_values(world, by_owner("get").on(SET, id), &set.values).await?;
+        require_values(world, Call::new(set.owner.clone(), "get").on(SET, id), &set.values).await?;
     }
+    known.retain(|_, set| set.owner == the_owner());
     // A ready-made account may own sets that the scenario did not create, so its list is not compared.
     if world.session.target.ready_made.is_some() { Ok(()) } else { compare_list(world, &known).await }
 }

@@ -31,7 +31,8 @@ pub fn operators(kind: &str) -> &'static [&'static str] {
         "text" => &["eq", "ne", "lt", "lte", "gt", "gte", "between", "in", "begins_with", "contains", "is_null"],
         "integer" | "real" => &["eq", "ne", "lt", "lte", "gt", "gte", "between", "in", "is_null"],
         "boolean" => &["eq", "ne", "in", "is_null"],
-        _ => &["eq", "is_null"],
+        "json" => &["eq", "is_null"],
+        _ => &["is_null"],
     }
 }
 

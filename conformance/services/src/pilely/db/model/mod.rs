@@ -1,204 +1,235 @@
-//! The explorer's model of simple-db: its tables and records, and what each request must be answered.
+//! The explorer's model of simple-db: its databases, tables and records, and what each request must be answered.
 
+mod account;
+mod apps;
+mod callers;
 mod choose;
+#[cfg(test)]
+mod coverage;
+mod files;
 mod filter;
 mod lists;
+mod operation;
 mod records;
+mod sizes;
+mod table;
 mod tables;
-mod values;
+mod usage;
+
+use std::collections::{BTreeSet, HashMap};
 
 use bythebook_engine::scenario::OperationSteps;
+use bythebook_engine::target::Session;
 use indexmap::IndexMap;
-use serde_json::{Map, Value, json};
+use serde_json::Value;
 
-use super::policy::{Actor, Kind, Policy, Relation};
-use crate::pilely::explore::{ExploreConfig, Platform, Random, Request, ServiceModel, TargetCapabilities, id_of};
-use crate::platform::identity::{Identity, OWNER, THE_APP};
+use self::callers::{App, Requester};
+use self::operation::{Call, Operation, TableId};
+use self::table::{Column, Record, Table};
+use super::SimpleDb;
+use crate::explore::{Feature, NEW_ACCOUNTS, Random, Refusals, Request, Scope, ServiceModel};
+use crate::pilely::explore::{Access, Change, Platform, can_call};
+use crate::platform::identity::{OWNER, STRANGER};
 
 pub use self::records::sum;
 
 const CREATED: &str = "_created_at_ms";
 const UPDATED: &str = "_updated_at_ms";
 const SUBMITTER: &str = "_submitter_user_id";
-
-pub static EXPLORE: ExploreConfig = ExploreConfig {
-    callers: &[
-        (6, "the owner"),
-        (2, "the owner through the app"),
-        (8, "alice"),
-        (7, "bob"),
-        (4, "carol"),
-        (6, "the backend"),
-        (3, "a visitor"),
-        (1, "the owner through another app"),
-        (1, "alice with their own token"),
-        (1, "the backend of another app"),
-        (1, "the owner's agent"),
-    ],
-    opening: Some("Given a database"),
-    turns: 70,
-    episodes_in_a_check: 42,
-    new_model: || Box::<Database>::default(),
-    race: super::race::steps,
-};
+/// The people whose usage is watched. The last owns nothing, and so must never be charged.
+const WATCHED: [&str; 3] = [OWNER, STRANGER, "alice"];
 
 #[derive(Default)]
-struct Database {
-    tables: IndexMap<String, Table>,
+pub struct Databases {
+    platform: Platform,
+    /// Whether each app has a database now, where that is not as the opening step left it.
+    databases: HashMap<App, bool>,
+    email_accounts: BTreeSet<App>,
+    /// The latest table of each name in each app, including those of deleted databases.
+    tables: IndexMap<TableId, Table>,
     /// Every record by its name, including the deleted ones.
     records: IndexMap<String, Record>,
     cursors: IndexMap<String, lists::Cursor>,
+    uploads: IndexMap<String, files::Upload>,
+    /// By the name of the person who pays.
+    meters: HashMap<&'static str, usage::Meter>,
 }
 
-#[derive(Default)]
-struct Table {
-    columns: IndexMap<String, Column>,
-    /// The eight access settings, as an answer shows them.
-    access: Value,
-    /// Each sort, and whether it is sure to be ready.
-    sorts: IndexMap<String, bool>,
-    sort_changes: usize,
-    scope_changes: usize,
+/// A call, with what every route has to know of it.
+struct Incoming<'a> {
+    call: &'a Call,
+    /// The call's request, with its `on` in the words that steps take.
+    request: Request,
+    requester: Requester,
+    /// The name of the app's owner.
+    payer: &'static str,
 }
 
-struct Column {
-    kind: String,
-    default: Value,
-    /// Whether the column was added after the table was created, so that some records may be older.
-    is_late: bool,
-}
+impl ServiceModel for Databases {
+    type Operation = Operation;
 
-#[derive(Clone, Default)]
-struct Record {
-    table: String,
-    /// The name by which expressions refer to the submitter.
-    submitter: String,
-    key: Option<String>,
-    /// The values that were written, without the columns' defaults.
-    cells: Map<String, Value>,
-    version: u64,
-    is_deleted: bool,
-}
+    const CALLERS: &[(usize, &str)] = callers::CALLERS;
+    const FEATURES: &[Feature] = &[
+        Feature { name: "groups", percent: 60, needs: &["groups"] },
+        Feature { name: "traffic", percent: 25, needs: &["traffic"] },
+        Feature { name: "usage", percent: 60, needs: &["storage"] },
+        Feature { name: "allowance", percent: 55, needs: &["storage"] },
+        Feature { name: "clock", percent: 65, needs: &["clock"] },
+        Feature { name: "background work", percent: 100, needs: &["clock"] },
+        Feature { name: "email", percent: 45, needs: &["email", "clock"] },
+        Feature { name: "files", percent: 50, needs: &[] },
+        Feature { name: "new sorts", percent: 60, needs: &[] },
+        Feature { name: "tables", percent: 55, needs: &[] },
+        Feature { name: "apps", percent: 35, needs: &[NEW_ACCOUNTS] },
+        Feature { name: "owners", percent: 25, needs: &[NEW_ACCOUNTS] },
+        Feature { name: NEW_ACCOUNTS, percent: 100, needs: &[NEW_ACCOUNTS] },
+        Feature { name: "deleted databases", percent: 35, needs: &[] },
+        Feature { name: "awkward values", percent: 65, needs: &[] },
+        Feature { name: "awkward names", percent: 35, needs: &[] },
+        Feature { name: "markdown", percent: 45, needs: &[] },
+    ];
+    const OPENING: Option<&str> = Some("Given a database");
+    const TURNS: usize = 80;
+    const FIRST_CHECK_EPISODES: u64 = 42;
+    const FURTHER_CHECK_EPISODES: &[u64] = &[];
 
-/// A caller, as this database sees them.
-struct Requester {
-    identity: Identity,
-    actor: Actor,
-    /// The name by which expressions refer to them. It is empty for a caller who cannot submit records.
-    name: String,
-}
-
-impl ServiceModel for Database {
-    fn choose(
-        &self,
-        random: &mut Random,
-        capabilities: &TargetCapabilities,
-        platform: &Platform,
-        turn: usize,
-    ) -> Request {
-        choose::Chooser { database: self, random, capabilities, platform, turn }.request()
+    fn can_call(session: &Session, caller: &str) -> bool {
+        can_call::<SimpleDb>(session, caller)
     }
 
-    fn predict(&mut self, request: &Request, platform: &Platform) -> Option<OperationSteps> {
-        let requester = &Requester::of(request.caller, platform);
-        match request.route {
-            "tables/create" => self.create_table(request, requester, platform),
-            "columns/add" => self.add_column(request, requester, platform),
-            "access/set" => self.set_access(request, requester, platform),
-            "sorts/set" => self.set_sorts(request, requester, platform),
-            "tables/list" => self.await_sorts(request, platform),
-            "records/create" => self.create(request, requester, platform),
-            "records/list" => self.list(request, requester, platform),
-            "records/get" => self.get(request, requester, platform),
-            _ => self.change(request, requester, platform),
-        }
+    fn choose(&self, random: &mut Random, scope: &Scope, turn: usize) -> Operation {
+        choose::Chooser { model: self, random, scope, turn }.operation()
     }
 
-    fn audit(&self) -> &'static str {
-        "Then nothing else was written"
-    }
-}
-
-impl Database {
-    fn live_records<'a>(&'a self, table: &'a str) -> impl Iterator<Item = (&'a String, &'a Record)> {
-        self.records.iter().filter(move |(_, record)| record.table == table && !record.is_deleted)
-    }
-}
-
-impl Table {
-    fn policy(&self) -> Policy {
-        let named = |setting: &str| self.access[setting].as_str().map(str::to_owned);
-        Policy {
-            read_group: named("read_group"),
-            write_group: named("write_group"),
-            mutate_group: named("mutate_group"),
-            deny_group: named("deny_group"),
-            anon_read: self.access["anon_read"] == true,
-            reads_own: self.access["read_scope"] == "own",
-            mutates_own: self.access["mutate_scope"] == "own",
-            audience_column: named("audience_column"),
-            ..Policy::default()
-        }
-    }
-
-    /// A column or the submitter, as a read returns it.
-    fn read(&self, record: &Record, field: &str) -> Value {
-        if field == SUBMITTER {
-            return id_of(&record.submitter).into();
-        }
-        record.cells.get(field).or(self.columns.get(field).map(|column| &column.default)).cloned().unwrap_or_default()
-    }
-
-    /// The record as this caller reads it, without the fields that depend on the time.
-    fn show(&self, record: &Record, to: &Requester) -> Value {
-        let handle =
-            if record.submitter == THE_APP { String::new() } else { format!("${{{}.handle}}", record.submitter) };
-        let mut shown = json!({"_version": record.version, "_key": record.key, "_submitter_handle": handle});
-        let submitter = (to.actor.kind != Kind::Visitor).then_some(SUBMITTER);
-        for field in self.columns.keys().map(String::as_str).chain(submitter) {
-            shown[field] = self.read(record, field);
-        }
-        shown
-    }
-
-    fn relation(&self, record: &Record, requester: &Requester) -> Relation {
-        let addressee = self.access["audience_column"].as_str().map(|column| self.read(record, column));
-        match addressee {
-            _ if record.submitter == requester.name => Relation::Submitted,
-            Some(addressee) if addressee == id_of(&requester.name) => Relation::Addressed,
-            _ => Relation::None,
-        }
-    }
-}
-
-impl Requester {
-    fn of(caller: &str, platform: &Platform) -> Self {
-        let identity = Identity::parse(caller, true).unwrap_or(Identity::Nobody);
-        let (kind, name) = match &identity {
-            Identity::Person { name, through: None } if name == OWNER => (Kind::Owner, OWNER),
-            Identity::Person { name, through: Some(app) } if app == THE_APP => {
-                (if name == OWNER { Kind::Owner } else { Kind::Person }, name.as_str())
+    fn closing(&self, scope: &Scope) -> Vec<Operation> {
+        let payers =
+            [OWNER, STRANGER].into_iter().filter(|payer| self.tables.keys().any(|id| id.app.owner() == *payer));
+        let mut operations = Vec::from_iter(payers.clone().flat_map(Change::restoring).map(Operation::Platform));
+        operations.push(Operation::Audit);
+        operations
+            .extend(payers.filter(|_| scope.has("background work")).map(|of| Operation::Settle { of, hours: 26 }));
+        // Whatever was counted wrongly along the way is left over once every record has gone.
+        for (name, record) in &self.records {
+            if !record.is_deleted && self.meters.contains_key(record.table.app.owner()) {
+                let delete = Call::by_owner("records/delete", &record.table, Value::Null);
+                operations.push(Operation::Call(Call { record: name.clone(), ..delete }));
             }
-            Identity::Backend { app } if app == THE_APP => (Kind::Backend, THE_APP),
-            Identity::Visitor { app } if app == THE_APP => (Kind::Visitor, ""),
-            _ => (Kind::Outsider, ""),
-        };
-        Self { actor: Actor { kind, groups: platform.groups_of(&identity) }, name: name.into(), identity }
+        }
+        operations.extend(WATCHED.map(|of| Operation::CheckUsage { of }));
+        operations
     }
 
-    fn is_owner(&self) -> bool {
-        self.actor.kind == Kind::Owner
+    fn predict(&mut self, operation: &Operation) -> Option<OperationSteps> {
+        match operation {
+            Operation::Call(call) => self.answer(call),
+            Operation::Platform(change) => self.change_platform(change),
+            Operation::NoteUsage { of } => self.note_usage(of),
+            Operation::CheckUsage { of } => self.unchanged_usage(of).map(OperationSteps::looking),
+            Operation::EmailAccount(app) => self.add_email_account(*app),
+            Operation::Put { upload, bytes } => self.put(upload, *bytes),
+            Operation::AwaitSorts(table) => self.await_sorts(table),
+            Operation::Settle { of, hours } => self.settle(of, *hours),
+            Operation::Audit => self.audit(),
+        }
+    }
+
+    fn simpler(operation: &Operation) -> Vec<Operation> {
+        operation.simpler()
+    }
+
+    fn race(random: &mut Random, scope: &Scope) -> Vec<String> {
+        super::race::steps(random, scope)
     }
 }
 
-/// Whether a value other than null may stand in a column of this type.
+impl Databases {
+    fn answer(&mut self, call: &Call) -> Option<OperationSteps> {
+        let app = call.table.app;
+        let incoming = &Incoming {
+            call,
+            request: Request { on: self.words_for(call), ..call.request.clone() },
+            requester: Requester::of(call.request.caller, app, &self.platform),
+            payer: app.owner(),
+        };
+        match call.request.route {
+            "apps/create" => self.create_database(incoming),
+            "apps/delete" => self.delete_database(incoming),
+            "apps/list" => self.list_apps(incoming),
+            "tables/create" => self.create_table(incoming),
+            "tables/list" => self.list_tables(incoming),
+            "columns/add" => self.add_column(incoming),
+            "access/set" => self.set_access(incoming),
+            "notify/set" => self.set_email(incoming),
+            "sorts/set" => self.set_sorts(incoming),
+            "upload/start" => self.start_upload(incoming),
+            "files/download" => self.download(incoming),
+            "records/create" => self.create(incoming),
+            "records/list" => self.list(incoming),
+            "records/get" => self.get(incoming),
+            _ => self.change(incoming),
+        }
+    }
+
+    /// What stands after `on` in the call's steps.
+    fn words_for(&self, call: &Call) -> String {
+        let thing = match call.request.route {
+            "apps/list" => String::new(),
+            "apps/create" | "apps/delete" | "tables/create" | "tables/list" => call.table.app.words().into(),
+            _ if call.record.is_empty() => self.table_words(&call.table),
+            _ => format!("\"{}\"", call.record),
+        };
+        if call.column.is_empty() { thing } else { format!("{thing} and column \"{}\"", call.column) }
+    }
+
+    /// A table's name alone stands for the latest table that was given it, in whichever app.
+    fn table_words(&self, table: &TableId) -> String {
+        let has_namesake = self.tables.keys().any(|other| other.name == table.name && other.app != table.app);
+        if has_namesake {
+            format!("{} and table \"{}\"", table.app.words(), table.name)
+        } else {
+            format!("\"{}\"", table.name)
+        }
+    }
+
+    fn refusals(&self, incoming: &Incoming, is_admitted: bool, access: Access) -> Option<Refusals> {
+        self.platform.refusals(incoming.payer, &incoming.requester.identity, is_admitted, access)
+    }
+
+    /// The steps of a refused call. A refused write must also leave the usage alone.
+    fn refused(&self, incoming: &Incoming, refusals: &Refusals) -> OperationSteps {
+        let Incoming { request, payer, .. } = incoming;
+        let mut steps = request.refused(refusals);
+        if refusals.answers() == "402 storage_over_quota" && !request.in_markdown {
+            steps.full.extend(self.platform.account(payer).days_left_step());
+        }
+        if matches!(request.route, "records/create" | "records/update" | "records/delete") {
+            steps.full.extend(self.unchanged_usage(payer));
+        }
+        steps
+    }
+
+    fn live_records<'a>(&'a self, table: &'a TableId) -> impl Iterator<Item = (&'a String, &'a Record)> {
+        self.records.iter().filter(move |(_, record)| record.table == *table && !record.is_deleted)
+    }
+
+    fn live_tables(&self) -> impl Iterator<Item = (&TableId, &Table)> {
+        self.tables.iter().filter(|(_, table)| !table.is_deleted)
+    }
+
+    fn records_paid_by<'a>(&'a self, payer: &'a str) -> impl Iterator<Item = (&'a String, &'a Record)> {
+        self.records.iter().filter(move |(_, record)| record.table.app.owner() == payer && !record.is_deleted)
+    }
+}
+
+/// Whether a value other than null may be compared with, or stand in, a column of this type. Files have their own rules.
 fn fits(kind: &str, value: &Value) -> bool {
     match kind {
         "text" => value.is_string(),
         "integer" => value.is_i64(),
         "real" => value.is_number(),
         "boolean" => value.is_boolean(),
-        _ => !value.is_null(),
+        "json" => !value.is_null(),
+        _ => false,
     }
 }
 

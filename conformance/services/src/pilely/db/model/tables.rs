@@ -1,132 +1,145 @@
-//! The owner's routes: tables, columns, access and sorts.
+//! The owner's routes on a table: its columns, access, email and sorts.
 
 use bythebook_engine::scenario::OperationSteps;
 use bythebook_engine::wire::json::{items, merge, text};
 use indexmap::IndexMap;
 use serde_json::{Value, json};
 
-use super::{CREATED, Column, Database, Requester, Table, UPDATED, entries, fits};
-use crate::pilely::explore::{Platform, Request};
+use super::{App, CREATED, Call, Column, Databases, Incoming, Table, TableId, entries, fits};
+use crate::explore::{Refusals, Request};
+use crate::pilely::explore::{Access, Platform};
 
 const MAX_SORTS: usize = 3;
 const GROUPS: [&str; 4] = ["read_group", "write_group", "mutate_group", "deny_group"];
 
-impl Database {
-    pub(super) fn create_table(
-        &mut self,
-        request: &Request,
-        requester: &Requester,
-        platform: &Platform,
-    ) -> Option<OperationSteps> {
-        let (body, mut table) = (&request.body, Table::default());
-        let name = body["table"].as_str()?;
+impl Databases {
+    pub(super) fn create_table(&mut self, incoming: &Incoming) -> Option<OperationSteps> {
+        let (request, mut table) = (&incoming.request, Table::default());
+        let (body, app) = (&request.body, incoming.call.table.app);
+        let id = TableId { app, name: body["table"].as_str()?.into() };
         for column in items(&body["columns"]) {
             let declared = Column { kind: column["type"].as_str()?.into(), default: Value::Null, is_late: false };
             table.columns.insert(column["name"].as_str()?.into(), declared);
         }
         let audience = &body["audience_column"];
-        let has_audience = table.columns.get(text(audience)).is_some_and(|column| column.kind == "text");
         table.access = json!({"audience_column": audience});
-        let access = table.access_after(body, platform)?;
+        let access = table.access_after(body, &self.platform, incoming.payer)?;
         let sorts = table.sort_names(body.get("sorts").unwrap_or(&json!([CREATED])));
-        let mut refusals = platform.access_refusals(&requester.identity, requester.is_owner());
-        let is_sound = !table.columns.is_empty() && (audience.is_null() || has_audience);
+        let is_admitted = incoming.requester.is_owner() && self.has_database(app);
+        let mut refusals = self.refusals(incoming, is_admitted, Access::Other)?;
+        let is_sound = !table.columns.is_empty() && (audience.is_null() || table.kind(text(audience)) == "text");
         refusals.add_if(!is_sound || access.is_none() || sorts.is_none(), "400");
-        refusals.add_if(requester.is_owner() && self.tables.contains_key(name), "409 table_exists");
+        refusals.add_if(!refusals.any() && self.live_tables().any(|(other, _)| *other == id), "409 table_exists");
         if refusals.any() {
-            return Some(request.refused(&refusals));
+            return Some(self.refused(incoming, &refusals));
         }
         (table.access, table.sorts) = (access?, sorts?.into_iter().map(|by| (by, true)).collect());
-        let mut steps = request.written(&json!({"table": table.describe()}));
-        if request.caller == "the owner" {
-            steps = steps.briefly(table.step(name, body));
-        }
-        self.tables.insert(name.into(), table);
-        Some(steps)
+        let (described, step) = (json!({"table": table.describe(&id.name)}), table.step(&id, body));
+        self.tables.insert(id, table);
+        let steps = self.table_written(incoming, &described);
+        Some(if request.caller == "the owner" && !request.in_markdown { steps.briefly(step) } else { steps })
     }
 
-    pub(super) fn add_column(
-        &mut self,
-        request: &Request,
-        requester: &Requester,
-        platform: &Platform,
-    ) -> Option<OperationSteps> {
-        let (table, body) = (self.tables.get_mut(&request.on)?, &request.body);
+    pub(super) fn add_column(&mut self, incoming: &Incoming) -> Option<OperationSteps> {
+        let (id, body) = (&incoming.call.table, &incoming.request.body);
         let (name, kind, default) = (body["name"].as_str()?, body["type"].as_str()?, &body["default"]);
-        let mut refusals = platform.access_refusals(&requester.identity, requester.is_owner());
+        let mut refusals = self.owner_only(incoming)?;
         refusals.add_if(!default.is_null() && !fits(kind, default), "400");
-        refusals.add_if(requester.is_owner() && table.columns.contains_key(name), "409 column_exists");
+        refusals.add_if(!refusals.any() && self.tables[id].columns.contains_key(name), "409 column_exists");
         if refusals.any() {
-            return Some(request.refused(&refusals));
+            return Some(self.refused(incoming, &refusals));
         }
+        // A service may write the default into the records that are there.
+        if !default.is_null() && self.live_records(id).next().is_some() {
+            self.rewrite_records(id)?;
+        }
+        let table = &mut self.tables[id];
         table.columns.insert(name.into(), Column { kind: kind.into(), default: default.clone(), is_late: true });
-        Some(request.written(&json!({"table": table.describe()})))
+        let described = json!({"table": table.describe(&id.name)});
+        Some(self.table_written(incoming, &described))
     }
 
-    pub(super) fn set_access(
-        &mut self,
-        request: &Request,
-        requester: &Requester,
-        platform: &Platform,
-    ) -> Option<OperationSteps> {
-        let table = self.tables.get_mut(&request.on)?;
-        let access = table.access_after(&request.body, platform)?;
-        let mut refusals = platform.access_refusals(&requester.identity, requester.is_owner());
+    pub(super) fn set_access(&mut self, incoming: &Incoming) -> Option<OperationSteps> {
+        let mut refusals = self.owner_only(incoming)?;
+        let table = &mut self.tables[&incoming.call.table];
+        let access = table.access_after(&incoming.request.body, &self.platform, incoming.payer)?;
         refusals.add_if(access.is_none(), "400");
         if refusals.any() {
-            return Some(request.refused(&refusals));
+            return Some(self.refused(incoming, &refusals));
         }
-        let before = std::mem::replace(&mut table.access, access?);
-        table.scope_changes += usize::from(before["read_scope"] != table.access["read_scope"]);
-        Some(request.written(&table.access))
+        let access = access?;
+        table.scope_changes += usize::from(access["read_scope"] != table.access["read_scope"]);
+        table.access = access.clone();
+        Some(self.table_written(incoming, &access))
     }
 
-    pub(super) fn set_sorts(
-        &mut self,
-        request: &Request,
-        requester: &Requester,
-        platform: &Platform,
-    ) -> Option<OperationSteps> {
-        let holds_records = self.live_records(&request.on).next().is_some();
-        let never_held_any = self.records.values().all(|record| record.table != request.on);
-        let table = self.tables.get_mut(&request.on)?;
-        let names = table.sort_names(&request.body["sorts"]);
-        let mut refusals = platform.access_refusals(&requester.identity, requester.is_owner());
+    pub(super) fn set_email(&mut self, incoming: &Incoming) -> Option<OperationSteps> {
+        let (id, body) = (&incoming.call.table, &incoming.request.body);
+        let mode = body["new_row_email"].as_str()?;
+        let mut refusals = self.owner_only(incoming)?;
+        refusals.add_if(mode != "off" && !self.email_accounts.contains(&id.app), "400 email_not_ready");
+        if refusals.any() {
+            return Some(self.refused(incoming, &refusals));
+        }
+        self.tables[id].email = (mode != "off").then(|| mode.into());
+        Some(self.table_written(incoming, &json!({"table": id.name, "new_row_email": mode})))
+    }
+
+    pub(super) fn set_sorts(&mut self, incoming: &Incoming) -> Option<OperationSteps> {
+        let id = &incoming.call.table;
+        let mut refusals = self.owner_only(incoming)?;
+        let names = self.tables[id].sort_names(&incoming.request.body["sorts"]);
         refusals.add_if(names.is_none(), "400");
         if refusals.any() {
-            return Some(request.refused(&refusals));
+            return Some(self.refused(incoming, &refusals));
         }
+        let holds_records = self.live_records(id).next().is_some();
+        let never_held_any = self.records.values().all(|record| record.table != *id);
+        if !never_held_any {
+            self.rewrite_records(id)?;
+        }
+        let table = &mut self.tables[id];
         let is_ready = |by: &String| table.sorts.get(by).copied().unwrap_or(never_held_any);
         let sorts: IndexMap<_, _> = names?.into_iter().map(|by| (by.clone(), is_ready(&by))).collect();
         let before = std::mem::replace(&mut table.sorts, sorts);
         table.sort_changes += 1;
-        let mut described = table.describe();
+        let mut described = table.describe(&id.name);
         for sort in described["sorts"].as_array_mut()? {
             if holds_records && !before.contains_key(text(&sort["by"])) {
-                sort["state"] = "building".into();
+                merge(sort, &json!({"state": "building"}));
             }
         }
-        Some(request.written(&json!({"table": described})))
+        Some(self.table_written(incoming, &json!({"table": described})))
     }
 
-    pub(super) fn await_sorts(&mut self, request: &Request, platform: &Platform) -> Option<OperationSteps> {
-        let table =
-            self.tables.get_mut(&request.on).filter(|table| table.is_building() && !platform.traffic_used_up)?;
-        table.sorts.values_mut().for_each(|is_ready| *is_ready = true);
-        Some(OperationSteps::setting(format!("Given the sorts of \"{}\" have become ready", request.on)))
+    /// `None` for a table that was never made.
+    fn owner_only(&self, incoming: &Incoming) -> Option<Refusals> {
+        let is_there = !self.tables.get(&incoming.call.table)?.is_deleted;
+        self.refusals(incoming, is_there && incoming.requester.is_owner(), Access::Other)
+    }
+
+    /// Notes that background work changes what a table's records take. `None` if that could cross the allowance.
+    fn rewrite_records(&mut self, id: &TableId) -> Option<()> {
+        let records = self.live_records(id).map(|(name, _)| name.clone()).collect();
+        (!self.platform.account(id.app.owner()).is_limited()).then(|| self.unsettle_usage(id.app.owner(), records))
+    }
+
+    /// A page in Markdown cannot be compared with the table, so a list of the tables follows it.
+    fn table_written(&self, incoming: &Incoming, pattern: &Value) -> OperationSteps {
+        let mut steps = incoming.request.written(pattern);
+        if incoming.request.in_markdown {
+            let table = &incoming.call.table;
+            let list =
+                Request { on: table.app.words().into(), ..Call::by_owner("tables/list", table, Value::Null).request };
+            let walk = self.table_walk(&list, table.app);
+            steps.brief.extend(walk.brief);
+            steps.full.extend(walk.full);
+        }
+        steps
     }
 }
 
 impl Table {
-    pub(super) fn is_building(&self) -> bool {
-        self.sorts.values().any(|is_ready| !is_ready)
-    }
-
-    pub(super) fn sortable(&self) -> impl Iterator<Item = &str> {
-        let columns = self.columns.iter().filter(|(_, column)| column.kind != "json");
-        columns.map(|(name, _)| name.as_str()).chain([CREATED, UPDATED])
-    }
-
     /// The fields of a list of sorts, or `None` if the service has to refuse the list.
     fn sort_names(&self, sorts: &Value) -> Option<Vec<String>> {
         let names: Vec<String> = sorts.as_array()?.iter().map(|by| text(by).to_owned()).collect();
@@ -136,7 +149,7 @@ impl Table {
 
     /// The access settings after a request. `Some(None)` means that it is refused, and `None` that the model cannot
     /// tell.
-    fn access_after(&self, body: &Value, platform: &Platform) -> Option<Option<Value>> {
+    fn access_after(&self, body: &Value, platform: &Platform, owner: &str) -> Option<Option<Value>> {
         let mut access = json!({
             "read_group": body["read_group"],
             "write_group": body["write_group"],
@@ -150,7 +163,7 @@ impl Table {
         }
         let mut is_sound = GROUPS[..2].iter().all(|group| body.get(group).is_some());
         for group in GROUPS {
-            let is_usable = platform.is_usable(&access[group])?;
+            let is_usable = platform.is_usable(&access[group], owner)?;
             // The manual does not say whether a group is checked again when the request leaves it unchanged.
             if !is_usable && body.get(group).is_none() {
                 return None;
@@ -162,22 +175,9 @@ impl Table {
         Some(is_sound.then_some(access))
     }
 
-    /// A sort that may still be building is shown without its state.
-    fn describe(&self) -> Value {
-        let sort = |(by, is_ready): (&String, &bool)| {
-            if *is_ready { json!({"by": by, "state": "ready"}) } else { json!({"by": by}) }
-        };
-        let columns: Value =
-            self.columns.iter().map(|(name, column)| json!({"name": name, "type": column.kind})).collect();
-        let mut described = json!({"columns": columns, "sorts": self.sorts.iter().map(sort).collect::<Value>()});
-        merge(&mut described, &self.access);
-        described
-    }
-
-    /// The `Given` step that creates this table.
-    fn step(&self, name: &str, body: &Value) -> String {
-        let columns: Vec<String> =
-            self.columns.iter().map(|(name, column)| format!("{name}: {}", column.kind)).collect();
+    /// The `Given` step with which the owner creates this table.
+    fn step(&self, id: &TableId, body: &Value) -> String {
+        let columns = Vec::from_iter(self.columns.keys().map(|name| format!("{name}: {}", self.kind(name))));
         let is_implied = |key: &str, value: &Value| {
             matches!(key, "table" | "columns") || (GROUPS[..2].contains(&key) && value.is_null())
         };
@@ -186,6 +186,7 @@ impl Table {
             .map(|(key, value)| (key.as_str(), value.clone()))
             .collect();
         let and = if settings == json!({}) { String::new() } else { format!(" and {settings}") };
-        format!("Given a table \"{name}\" with {}{and}", columns.join(", "))
+        let place = if id.app == App::First { String::new() } else { format!(" in {}", id.app.words()) };
+        format!("Given a table \"{}\"{place} with {}{and}", id.name, columns.join(", "))
     }
 }

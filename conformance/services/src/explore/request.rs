@@ -1,43 +1,22 @@
-//! One operation of an episode, and the steps that perform and check it.
-//!
-//! Operations name things as scenarios do (`"r1"`, `${alice.id}`), so an episode means the same on
-//! every target, and with any of its operations left out.
+//! One call of an episode, and the steps that perform and check it.
 
 use bythebook_engine::scenario::OperationSteps;
 use serde_json::Value;
 
-#[derive(Clone, Debug, PartialEq)]
-pub enum Operation {
-    Call(Request),
-    Group {
-        name: String,
-        members: Vec<&'static str>,
-    },
-    Membership {
-        group: String,
-        member: &'static str,
-        joins: bool,
-    },
-    Archive {
-        group: String,
-    },
-    Traffic {
-        used_up: bool,
-    },
-    /// Compares everything that is stored with the writes that have succeeded.
-    Audit,
-}
+use super::simplify::without_a_part;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Request {
     pub caller: &'static str,
     pub route: &'static str,
-    /// The name of the table, record or set in the path, if any.
+    /// The name of what the path is about, or other words that steps take after `on`, or empty.
     pub on: String,
     /// The name that later steps use for what the call creates, or empty.
     pub makes: String,
     /// Null for no body.
     pub body: Value,
+    /// Whether the answer is asked for in Markdown.
+    pub in_markdown: bool,
     /// Whether a 404 is also compared with the 404 for a missing resource, which costs several more calls.
     pub compares: bool,
 }
@@ -56,11 +35,16 @@ impl Refusals {
     pub fn any(&self) -> bool {
         !self.0.is_empty()
     }
+
+    /// As the step `the answer is` takes them.
+    pub fn answers(&self) -> String {
+        self.0.join(" or ")
+    }
 }
 
 impl Request {
     pub fn refused(&self, refusals: &Refusals) -> OperationSteps {
-        let steps = self.answered(&refusals.0.join(" or "));
+        let steps = self.answered(&refusals.answers());
         if self.compares && refusals.0 == ["404"] {
             steps.and("Then the answer is the uniform 404".into())
         } else {
@@ -73,8 +57,10 @@ impl Request {
         OperationSteps::looking(format!("When {}", self.phrase("calls"))).and(format!("Then the answer is {answers}"))
     }
 
+    /// The pattern is for the JSON form, and may be null.
     pub fn answered_with(&self, answer: &str, pattern: &Value) -> OperationSteps {
-        self.answered(answer).and(format!("Then the answer has {pattern}"))
+        let steps = self.answered(answer);
+        if self.in_markdown || pattern.is_null() { steps } else { steps.and(format!("Then the answer has {pattern}")) }
     }
 
     pub fn written(&self, pattern: &Value) -> OperationSteps {
@@ -83,13 +69,33 @@ impl Request {
     }
 
     pub fn phrase(&self, verb: &str) -> String {
-        let on = if self.on.is_empty() { String::new() } else { format!(" on \"{}\"", self.on) };
+        let on = match self.on.as_str() {
+            "" => String::new(),
+            words if words.contains([' ', '"']) => format!(" on {words}"),
+            name => format!(" on \"{name}\""),
+        };
+        let form = if self.in_markdown { " in Markdown" } else { "" };
         let with = if self.body.is_null() { String::new() } else { format!(" with {}", self.body) };
-        format!("{} {verb} {}{on}{with}", self.caller, self.route)
+        format!("{} {verb} {}{on}{form}{with}", self.caller, self.route)
+    }
+
+    pub fn in_json(&self) -> Self {
+        Self { in_markdown: false, ..self.clone() }
+    }
+
+    /// The same call by `plainest_caller`, without its options, or with less in its body.
+    pub fn simpler(&self, plainest_caller: &'static str) -> Vec<Self> {
+        let plainer = [
+            Self { caller: plainest_caller, ..self.clone() },
+            Self { compares: false, ..self.clone() },
+            self.in_json(),
+        ];
+        let smaller = without_a_part(&self.body).into_iter().map(|body| Self { body, ..self.clone() });
+        plainer.into_iter().filter(|other| other != self).chain(smaller).collect()
     }
 }
 
-/// The expression for the id of a person, an app, a group, a record or a set.
+/// The expression for the id of something that a step has named.
 pub fn id_of(name: &str) -> String {
     format!("${{{name}.id}}")
 }
