@@ -1,11 +1,12 @@
 //! A service that differs from ours wherever the manuals allow it has to pass.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
+use crate::owners::person_in;
 use crate::proxy::{Answer, Call, Proxy};
 use crate::share;
 
@@ -24,6 +25,7 @@ struct Freedoms {
     memberships: Mutex<HashMap<String, Arc<tokio::sync::Mutex<()>>>>,
     /// How many reads of each state were let through beyond its rate.
     bursts: Mutex<HashMap<String, u64>>,
+    simple_db_users: Mutex<HashSet<String>>,
 }
 
 impl Freedoms {
@@ -37,6 +39,13 @@ impl Freedoms {
                 call.forward().await;
             });
             return Answer { status: 200, headers: Default::default(), body: "{}".into() };
+        }
+        if call.path == "/v1/credentials" && call.json()["service"] == "simple-db" {
+            self.simple_db_users.lock().unwrap().extend(call.json()["user_id"].as_str().map(str::to_owned));
+        }
+        let person = person_in(&call, "usage").or(person_in(&call, "account"));
+        if person.is_some_and(|person| self.simple_db_users.lock().unwrap().contains(person)) {
+            return crate::lawful_usage::weighted(call).await;
         }
         if call.path.starts_with("/prj_") {
             return crate::lawful_sch3ma::answer(call).await;

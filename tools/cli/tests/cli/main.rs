@@ -30,6 +30,8 @@ mod lawful_sch3ma;
 mod notes;
 mod output_files;
 mod own_features;
+mod owners;
+mod lawful_usage;
 mod patience;
 mod probe;
 mod project;
