@@ -81,7 +81,7 @@ impl Exploration {
         numbers: std::ops::Range<u64>,
     ) -> Result<(), Error> {
         let (service, feature) = (trials.suite.service(), episodes(model, self.seed, numbers.clone()));
-        let mut failed = None;
+        let mut failed = Vec::new();
         for (number, trial) in numbers.zip(trials.run(&feature, true).await?) {
             let Some(trial) = trial else { continue };
             if let Some(Stop::Skipped(skip)) = &trial.result.stop {
@@ -94,10 +94,13 @@ impl Exploration {
                 .for_each(|leftover| (self.reporter.progress)(&format!("warning: cleaning up: {leftover}")));
             self.episodes += 1;
             self.reach.add(service.name(), &trial.result.answers);
-            failed = failed.or(trial.has_failed().then_some((number, trial)));
+            failed.extend(trial.has_failed().then(|| (number, model.draw(self.seed, number), trial)));
         }
-        if let Some((number, trial)) = failed {
-            let episode = model.draw(self.seed, number);
+        // A race cannot be shrunk, and a sequence that fails early has the least to lose.
+        let length = |(_, episode, trial): &(u64, Episode, Trial)| {
+            (matches!(episode, Episode::Race(_)), trial.failed_step().unwrap_or(usize::MAX))
+        };
+        if let Some((number, episode, trial)) = failed.into_iter().min_by_key(length) {
             self.finding = Some(self.examine(trials, number, episode, trial).await?);
         }
         Ok(())

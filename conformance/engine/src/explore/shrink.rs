@@ -11,6 +11,8 @@ use crate::scenario::{Edit, Sequence};
 
 /// No round starts after this long.
 const TIME_LIMIT: Duration = Duration::from_secs(300);
+/// How many combinations of harmless edits a round tries.
+const COMBINATIONS: usize = 8;
 
 /// `sequence` fails on its last operation, or somewhere that the run did not tell.
 pub async fn shrink(trials: &Trials<'_>, mut sequence: Box<dyn Sequence>) -> Result<Box<dyn Sequence>, Error> {
@@ -46,7 +48,8 @@ async fn round(
     let alone = trials.try_sequences(all.chunks(1).map(|edit| sequence.edited(edit)).collect()).await?;
     let (harmless, mut smaller): (Vec<_>, Vec<_>) =
         all.into_iter().zip(alone).filter_map(|(edit, failed)| Some((edit, failed?))).unzip();
-    let together = (2..=harmless.len()).map(|count| sequence.edited(&harmless[..count])).collect();
+    let counts = (2..=harmless.len()).rev().step_by(harmless.len().div_ceil(COMBINATIONS).max(1)).rev();
+    let together = counts.map(|count| sequence.edited(&harmless[..count])).collect();
     smaller.extend(trials.try_sequences(together).await?.into_iter().flatten());
     // Of equally short ones, the last has the most edits.
     Ok(smaller.into_iter().rev().min_by_key(|sequence| sequence.operations().len()))

@@ -32,7 +32,7 @@ fn assert_each_fails_on_its_last_step(cases: &str, report: &Value) {
 }
 
 /// Two words make a write go wrong. With `ghost` it is stored but refused, and with `forgotten` it is acknowledged
-/// but stored as `other`, whatever version it asked for.
+/// but stored as `other`, whatever version it asked for. A set that is named `unlisted` is listed with no size.
 async fn assert_built_in_cases_fail(service: &str, cases: &str) {
     let proxy = Proxy::start(|mut call| {
         Box::pin(async move {
@@ -46,6 +46,9 @@ async fn assert_built_in_cases_fail(service: &str, cases: &str) {
             let mut answer = call.forward().await;
             if is_forgotten {
                 answer.body = String::from_utf8_lossy(&answer.body).replace("other", "forgotten").into();
+            }
+            if answer.json()["items"][0]["name"] == "unlisted" {
+                answer.edit(|json| json["items"][0]["stored_bytes"] = 0.into());
             }
             answer.status = if body.contains("ghost") { 400 } else { answer.status };
             answer

@@ -1,6 +1,7 @@
 //! Bugs that take a history: `explore` finds each, and prints a short scenario.
 
 mod simple_db;
+mod simple_env;
 
 use crate::command::{Outcome, run};
 use crate::lawful::lawful;

@@ -60,10 +60,15 @@ impl Databases {
             has_link: false,
         };
         self.uploads.insert(name.clone(), upload);
-        Some(OperationSteps::setting(match call.bytes {
+        let mut steps = OperationSteps::setting(match call.bytes {
             0 => format!("Given {caller} has started the upload {place}"),
             bytes => format!("Given {caller} has uploaded {place} of {bytes} bytes"),
-        }))
+        });
+        // Now and then a second ticket follows. It is never used, and must not disturb the first.
+        if request.in_markdown || request.compares {
+            steps.full.extend(request.answered("200").full);
+        }
+        Some(steps)
     }
 
     /// A PUT after the attach changes the bytes at once, and the usage only in the background.
@@ -108,6 +113,9 @@ impl Databases {
     /// Whether each `file` value in `fields` is null or a ticket that this write may use. `None` if the model cannot
     /// tell.
     pub(super) fn takes_tickets(&self, incoming: &Incoming, table: &Table, fields: &Value) -> Option<bool> {
+        if entries(fields).any(|(column, value)| table.kind(column) != "file" && value["upload"].is_string()) {
+            return None;
+        }
         let mut are_good = true;
         for (column, value) in
             entries(fields).filter(|(column, value)| table.kind(column) == "file" && !value.is_null())

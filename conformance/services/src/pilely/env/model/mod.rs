@@ -80,7 +80,7 @@ impl ServiceModel for Sets {
     ];
     const TURNS: usize = 60;
     const FIRST_CHECK_EPISODES: u64 = 12;
-    const FURTHER_CHECK_EPISODES: &[u64] = &[];
+    const FURTHER_CHECK_EPISODES: &[u64] = &[37, 123];
 
     fn can_call(session: &Session, caller: &str) -> bool {
         can_call::<SimpleEnv>(session, caller)

@@ -18,7 +18,7 @@ impl Chooser<'_> {
         let held = Vec::from_iter(here().filter_map(|(name, upload)| Some((model.holder_of_file(name)?, upload))));
         let unlinked = held.iter().find(|(_, upload)| !upload.has_link).copied();
         let choice = self.random.weighted(&[
-            (if unused.is_some() { 3 } else { 10 }, "upload"),
+            (if unused.is_some() { 5 } else { 10 }, "upload"),
             (if unused.is_some() { 14 } else { 0 }, "attach"),
             (2, "attach any"),
             (1, "put"),
@@ -65,7 +65,11 @@ impl Chooser<'_> {
     }
 
     fn upload(&mut self, id: &TableId, table: &Table) -> Call {
-        let caller = self.caller(id.app, |requester| table.policy().may_upload(&requester.actor));
+        let waiting = self.model.uploads.values().rfind(|upload| upload.table == *id && !upload.is_used);
+        let caller = match waiting.filter(|_| self.random.chance(60)) {
+            Some(upload) => upload.caller,
+            None => self.caller(id.app, |requester| table.policy().may_upload(&requester.actor)),
+        };
         let body = json!({"content_type": self.random.pick(&CONTENT_TYPES)});
         let call = Call::new(caller, "upload/start", id, body).making(format!("u{}", self.turn));
         Call { column: self.file_column(table), bytes: if self.random.chance(90) { self.bytes() } else { 0 }, ..call }
@@ -91,6 +95,12 @@ impl Chooser<'_> {
         }
         let is_in_place = table.kind(&upload.column) == "file" && self.random.chance(92);
         let column = if is_in_place { Some(&upload.column) } else { self.random.any(table.file_columns()) };
+        // One write may attach several files.
+        for (name, other) in self.model.uploads.iter().filter(|(_, other)| other.table == *id && !other.is_used) {
+            if other.caller == upload.caller && self.random.chance(70) {
+                call.request.body["fields"][&other.column] = ticket(name);
+            }
+        }
         call.request.body["fields"][column.map_or("", String::as_str)] = ticket(name);
         call
     }
