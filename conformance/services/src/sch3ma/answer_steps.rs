@@ -9,6 +9,7 @@ use bythebook_engine::wire::Exchange;
 use bythebook_engine::wire::json::same;
 use jiff::Timestamp;
 
+use super::answers::is_replay;
 use super::{Sch3ma, World};
 
 pub fn register(steps: &mut Steps<Sch3ma>) {
@@ -25,7 +26,7 @@ pub fn register(steps: &mut Steps<Sch3ma>) {
 /// A replay has its header, and the status and body of the first answer to the same request.
 async fn is_a_replay(world: &mut World, article: String) -> Result {
     let last = world.exchanges.last()?;
-    let (is_marked, wanted) = (last.answer.header("sch3ma-replay") == Some("true"), article == "a");
+    let (is_marked, wanted) = (is_replay(&last), article == "a");
     if is_marked != wanted {
         return Err(
             world.fail(&last, format!("an answer {} Sch3ma-Replay: true", if wanted { "with" } else { "without" }))
@@ -34,7 +35,8 @@ async fn is_a_replay(world: &mut World, article: String) -> Result {
     let is_the_same = |other: &Exchange| {
         (&other.method, &other.path, &other.call.body) == (&last.method, &last.path, &last.call.body)
     };
-    let first = world.exchanges.history.iter().find(|other| is_the_same(other)).unwrap_or(&last);
+    // A key is free again after its window, so the same request may have been carried out more than once.
+    let first = world.exchanges.history.iter().rfind(|other| is_the_same(other) && !is_replay(other)).unwrap_or(&last);
     if wanted && (first.answer.status != last.answer.status || !same(first.answer.value(), last.answer.value())) {
         return Err(world.fail(&last, format!("the first answer, {}", first.answer.summary())));
     }

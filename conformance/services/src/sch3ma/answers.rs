@@ -30,6 +30,10 @@ pub fn outcome(exchange: &Exchange) -> Value {
     })
 }
 
+pub fn is_replay(exchange: &Exchange) -> bool {
+    exchange.answer.header("sch3ma-replay") == Some("true")
+}
+
 /// The token with which the first of two calls can be confirmed.
 pub fn confirm_token(exchange: &Exchange) -> Option<&str> {
     result(exchange)["report"]["confirm_token"].as_str().filter(|_| exchange.answer.is_success())

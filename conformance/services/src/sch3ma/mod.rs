@@ -1,4 +1,4 @@
-//! The suite for sch3ma: its callers, its steps and its generated grid.
+//! The suite for sch3ma: its callers, its steps, its generated grid and its model.
 
 mod answer_steps;
 mod answers;
@@ -8,15 +8,20 @@ mod definition;
 mod export_steps;
 mod grid;
 mod mail_steps;
+mod model;
+mod order;
+mod pattern_steps;
 mod project;
 mod project_steps;
+mod race;
 mod record_steps;
 
 use std::collections::HashSet;
 use std::rc::Rc;
 
 use bythebook_engine::contract::{Result, ServiceUnderTest, Stop};
-use bythebook_engine::scenario::{FeatureText, ScenarioContext, Service, Steps};
+use bythebook_engine::scenario::{FeatureText, Model, ScenarioContext, Service, Steps};
+use bythebook_engine::target::Session;
 use bythebook_engine::wire::{Call, Caller, Credential};
 use rand::distr::{Alphanumeric, SampleString};
 use serde_json::Value;
@@ -46,12 +51,20 @@ impl Service for Sch3ma {
         collection_steps::register(steps);
         export_steps::register(steps);
         mail_steps::register(steps);
+        pattern_steps::register(steps);
         project_steps::register(steps);
         record_steps::register(steps);
     }
 
     fn features(&self, service: &ServiceUnderTest) -> Vec<FeatureText> {
         vec![grid::feature(service)]
+    }
+
+    /// Every episode writes records, so a target without those routes gets none.
+    fn model(&self, session: Option<&Session>) -> Option<Box<dyn Model>> {
+        let has_records =
+            |session: &Session| ["projects", "project_records"].iter().all(|need| session.control.has(need));
+        session.is_none_or(has_records).then(|| crate::explore::model::<model::Projects>(session))
     }
 }
 

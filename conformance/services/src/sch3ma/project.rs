@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use bythebook_engine::contract::{Aspect, Fault, ObligationId, Promise};
-use bythebook_engine::scenario::State;
+use bythebook_engine::contract::{Aspect, Fault, ObligationId, Promise, ServiceUnderTest};
+use bythebook_engine::scenario::{Disorder, Register, State};
 use bythebook_engine::wire::{Call, Exchange};
 use serde_json::Value;
 
@@ -26,6 +26,8 @@ pub struct Project {
 }
 
 impl State for Project {
+    const REGISTER: Option<Register> = Some(super::race::REGISTER);
+
     /// Checks the two promises that the manual makes of all failures, whatever their status and code.
     fn mismatch(&self, exchange: &Exchange) -> Option<Fault> {
         let (status, error) = (exchange.answer.status, &exchange.answer.value()["error"]);
@@ -49,6 +51,10 @@ impl State for Project {
         let call = &exchange.call;
         let confirms = call.caller.phrase == SECRET_KEY && call.query_value(CONFIRM).is_none();
         confirmation(exchange).filter(|_| confirms)
+    }
+
+    fn disorder(&self, _: &ServiceUnderTest, call: &Call, records: &[Value]) -> Option<Disorder> {
+        super::order::disorder(call.query_value("_sort")?, records)
     }
 }
 

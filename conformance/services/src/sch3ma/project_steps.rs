@@ -9,16 +9,22 @@ use super::callers::{SECOND_KEY, SIGNED_OUT, by_secret_key, email, key};
 use super::project::confirmation;
 use super::{PROJECT, Sch3ma, World};
 use crate::platform::accounts;
-use crate::platform::identity::OWNER;
+use crate::platform::identity::{OWNER, STRANGER};
 
 /// The origin of the pages from which visitors call.
 pub const SITE: &str = "https://app.example";
-const ANOTHER_PROJECT: &str = "another project";
+/// What calls can be `on`.
+pub const FIRST_PROJECT: &str = "the first project";
+pub const ANOTHER_PROJECT: &str = "another project";
+pub const STRANGERS_PROJECT: &str = "the stranger's project";
 
 pub fn register(steps: &mut Steps<Sch3ma>) {
     steps.given("a project( with no origins)?", a_project);
     steps
         .given("another project of the same account", async |world: &mut World| another_project(world).await.map(drop));
+    steps.given("a project of another account", async |world: &mut World| {
+        new_project(world, STRANGERS_PROJECT, STRANGER).await.map(drop)
+    });
     steps.given_or_when("(a second secret key|the publishable key) is revoked", is_revoked);
     steps.given(r"exports are jobs above (\d+) records", exports_are_jobs_above);
     steps.given_or_when(r"the account may hold (\d+) records", account_may_hold);
@@ -26,7 +32,7 @@ pub fn register(steps: &mut Steps<Sch3ma>) {
 }
 
 async fn a_project(world: &mut World, without_origins: String) -> Result {
-    let id = new_project(world).await?;
+    let id = new_project(world, FIRST_PROJECT, OWNER).await?;
     world.variables.values.extend([("site".into(), SITE.into()), ("new_address".into(), email(&id, "new").into())]);
     world.variables.params.insert(PROJECT.into(), id);
     if without_origins.is_empty() {
@@ -70,18 +76,18 @@ pub(super) fn project(world: &World) -> Result<String> {
 
 /// The account's second project, which calls can be `on`. It is made when a scenario first names it.
 pub(super) async fn another_project(world: &mut World) -> Result<String> {
-    if !world.variables.named_params.contains_key(ANOTHER_PROJECT) {
-        let id = new_project(world).await?;
-        world.variables.named_params.insert(ANOTHER_PROJECT.into(), [(PROJECT.into(), id)].into());
+    match world.variables.named_params.get(ANOTHER_PROJECT) {
+        Some(params) => Ok(params[PROJECT].clone()),
+        None => new_project(world, ANOTHER_PROJECT, OWNER).await,
     }
-    Ok(world.variables.named_params[ANOTHER_PROJECT][PROJECT].clone())
 }
 
-async fn new_project(world: &mut World) -> Result<String> {
+async fn new_project(world: &mut World, name: &str, owner: &str) -> Result<String> {
     world.session.control.with("projects")?;
-    let request = json!({"owner_id": accounts::person(world, OWNER).await?.id});
+    let request = json!({"owner_id": accounts::person(world, owner).await?.id});
     let id = world.session.control.create("projects", request, &["project_id"]).await?.remove(0);
     world.fixtures.restores.push((format!("projects/{id}/delete"), json!({})));
+    world.variables.named_params.insert(name.into(), [(PROJECT.into(), id.clone())].into());
     Ok(id)
 }
 

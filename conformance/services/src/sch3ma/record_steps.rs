@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use bythebook_engine::contract::{Expected, Result, Stop};
 use bythebook_engine::scenario::steps::listed;
-use bythebook_engine::scenario::{Step, Steps};
+use bythebook_engine::scenario::{Step, Steps, Walk};
 use bythebook_engine::wire::json::{includes, merge, same_in_any_order, text};
 use bythebook_engine::wire::{Call, Exchange, excerpt};
 use regex::Regex;
@@ -28,6 +28,7 @@ pub fn register(steps: &mut Steps<Sch3ma>) {
     steps.given(r#"(.+) has created "(\w+)"(?: in "(\w+)")?(?: with (.+))?"#, has_created);
     steps.given(r"(.+) has created these records:", has_created_these);
     steps.when(&format!("(.+?) asks for a (list|count){WORDS}"), asks_for);
+    steps.when(&format!("(.+?) pages through a list{WORDS}"), pages_through);
     steps.then(&format!(r"(.+?) finds (\w+(?:(?:,| and) \w+)*?)( in any order)?{WORDS}"), finds);
     steps.then(&format!(r"(.+?) counts (\S+) records?{WORDS}"), counts);
     steps.then(r"(.+?) reads (\w+) as (\{.+)", reads);
@@ -76,16 +77,32 @@ async fn asks_for(world: &mut World, caller: String, what: String, words: String
     Ok(())
 }
 
-/// Reads every page. The order counts only where the step asks for one. The records become `${found}`.
-async fn finds(world: &mut World, caller: String, names: String, any_order: String, words: String) -> Result {
+/// Reads every page, which have to be in the order that it asks for. The records become `${found}`.
+async fn pages_through(world: &mut World, caller: String, words: String) -> Result {
     let call = query(world, &caller, "records/list", &words).await?;
-    let is_ordered = call.query_value("_sort").is_some() && any_order.is_empty();
-    let most = call.query_value("_limit").and_then(|size| size.parse().ok()).unwrap_or(usize::MAX);
-    let walk = world.walk(call).await?;
+    let walk = world.ordered_walk(call).await?;
+    require_page_sizes(world, &walk)?;
+    world.exchanges.set_last(walk.first_page());
+    world.evidence.note_answer(walk.first_page(), true);
+    world.variables.values.insert("found".into(), walk.items.into());
+    Ok(())
+}
+
+fn require_page_sizes(world: &World, walk: &Walk) -> Result {
+    let most = walk.first_page().call.query_value("_limit").and_then(|size| size.parse().ok()).unwrap_or(usize::MAX);
     if walk.page_sizes.iter().any(|&size| size > most) {
         let sizes = format!("pages of {:?}", walk.page_sizes);
         return Err(world.fail_on(Some(walk.first_page()), format!("pages of at most {most}"), &sizes));
     }
+    Ok(())
+}
+
+/// Reads every page. The order counts only where the step asks for one. The records become `${found}`.
+async fn finds(world: &mut World, caller: String, names: String, any_order: String, words: String) -> Result {
+    let call = query(world, &caller, "records/list", &words).await?;
+    let is_ordered = call.query_value("_sort").is_some() && any_order.is_empty();
+    let walk = world.walk(call).await?;
+    require_page_sizes(world, &walk)?;
     let wanted = Vec::from_iter(listed(&names).filter(|&name| name != "nothing").map(Value::from));
     let found = Vec::from_iter(walk.items.iter().map(|record| name_of(world, text(&record["id"]))));
     let holds = if is_ordered { found == wanted } else { same_in_any_order(&found, &wanted) };
@@ -172,7 +189,7 @@ async fn query(world: &mut World, caller: &str, route: &str, words: &str) -> Res
 }
 
 /// The name that a step gave a record, or else its id.
-fn name_of(world: &World, id: &str) -> Value {
+pub fn name_of(world: &World, id: &str) -> Value {
     let named = world.variables.named_params.iter().filter(|(_, params)| params.get(ID).is_some_and(|own| own == id));
     let is_its_title = |name: &&String| world.variables.values.get(*name).is_some_and(|record| record[TITLE] == **name);
     // A record that was remembered again keeps the name that it was created with.
