@@ -128,15 +128,19 @@ fn after_success(state: &Value, exchange: &Exchange) -> Option<Value> {
     };
     let mut next = state.clone();
     merge(&mut next["fields"], &exchange.call.sent());
-    let shows_record = matches!(route, "records/get" | "records/update");
     let before = state["versions"].as_array()?.iter().filter_map(Value::as_u64);
-    let before = before.filter(|version| {
-        route != "records/update" || wanted_version(exchange).is_none_or(|wanted| wanted == *version)
-    });
-    let versions = before.flat_map(|version| added.iter().map(move |added| version + added));
-    let mut versions = Vec::from_iter(versions.filter(|version| !shows_record || record["version"] == *version));
+    let before = before.filter(|version| wanted_version(exchange).is_none_or(|wanted| wanted == *version));
+    let mut versions = Vec::from_iter(before.flat_map(|version| added.iter().map(move |added| version + added)));
     versions.dedup();
-    let holds = !versions.is_empty() && (!shows_record || includes(record, &next["fields"]));
+    let shown = record["version"].as_u64();
+    versions.retain(|&version| match route {
+        "records/get" | "records/update" if shown == Some(version) => includes(record, &next["fields"]),
+        "records/get" => false,
+        // A service may read the record back for its answer, after further writes.
+        "records/update" => shown > Some(version),
+        _ => true,
+    });
+    let holds = !versions.is_empty();
     merge(&mut next, &json!({"versions": versions, "is_deleted": route == "records/delete"}));
     holds.then_some(next)
 }

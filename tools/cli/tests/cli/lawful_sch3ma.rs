@@ -86,18 +86,26 @@ fn change_success(call: &Call, path: &str, answer: &mut Answer) {
         if json["has_more"] == false && json["data"] != json!([]) {
             (json["has_more"], json["cursor"]) = (true.into(), LAST.into());
         }
-        if let Some(record) = json.get_mut("data").and_then(Value::as_object_mut).filter(|_| is_of_records) {
-            record.retain(|key, value| !value.is_null() || key == "deleted_at");
-            for time in ["created_at", "updated_at"] {
-                if let Some(Value::String(text)) = record.get_mut(time) {
-                    *text = text.replace('Z', "+00:00");
-                }
-            }
+        match json.get_mut("data").filter(|_| is_of_records) {
+            Some(Value::Array(records)) => records.iter_mut().for_each(respell),
+            Some(record) => respell(record),
+            None => {}
         }
         if json["data"].is_object() && !path.ends_with("/_sender") {
             *json = json["data"].take();
         }
     });
+}
+
+/// Leaves out empty fields, and writes every time with an offset.
+fn respell(record: &mut Value) {
+    let Some(record) = record.as_object_mut() else { return };
+    record.retain(|key, value| !value.is_null() || key == "deleted_at");
+    for (key, value) in record {
+        if let Some(time) = value.as_str().filter(|_| key.ends_with("_at") || key == "due") {
+            *value = time.replace('Z', "+00:00").into();
+        }
+    }
 }
 
 #[tokio::test]

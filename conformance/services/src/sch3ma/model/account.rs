@@ -13,6 +13,8 @@ use crate::sch3ma::callers::SECRET_KEY;
 use crate::sch3ma::definition::TITLE;
 
 const EXPORT_GAP: u64 = HOUR;
+/// A grant and two new identities, if a service counts those as records.
+const MOST_PER_CALL: usize = 3;
 
 impl Projects {
     /// A deleted record may be purged once its time is over, so that time must not come while others refer to it.
@@ -58,6 +60,13 @@ impl Projects {
         let meter = self.account_meter(index);
         let is_full = *meter.first()? >= allowance;
         (is_full || *meter.last()? < allowance).then_some(is_full)
+    }
+
+    /// Whether one call could use up the allowance.
+    pub(super) fn is_nearly_full(&self, index: usize) -> bool {
+        let is_within_reach =
+            |allowance| self.account_meter(index).iter().any(|used| used + MOST_PER_CALL >= allowance);
+        self.allowances[PROJECTS[index].2].is_some_and(is_within_reach)
     }
 
     /// The numbers of records that the project's account may be said to hold.

@@ -67,9 +67,9 @@ impl ServiceModel for Projects {
     ];
     const OPENING: Option<&str> = Some(PROJECTS[0].1);
     const TURNS: usize = 110;
-    const FIRST_CHECK_EPISODES: u64 = 3;
+    const FIRST_CHECK_EPISODES: u64 = 1;
     /// The first two are races.
-    const FURTHER_CHECK_EPISODES: &[u64] = &[6, 12, 21, 177];
+    const FURTHER_CHECK_EPISODES: &[u64] = &[6, 12, 10, 135, 232];
 
     fn choose(&self, random: &mut Random, scope: &Scope, turn: usize) -> Operation {
         choose::operation(self, random, scope, turn)
@@ -145,9 +145,11 @@ impl Projects {
 
     /// What else fails once the allowance is used up, beside a new record, is the reference server's choice.
     fn fits_the_allowance(&self, operation: &Operation) -> bool {
+        let is_new =
+            is_visitor(operation.caller) && !self.projects[operation.project].visitors.contains(operation.caller);
         match &operation.action {
-            _ if self.is_full(operation.project) == Some(false) => true,
-            Action::Write(write) => write.kind == WriteKind::Create && write.key.is_none(),
+            _ if !self.is_nearly_full(operation.project) => true,
+            Action::Write(write) => write.kind == WriteKind::Create && write.key.is_none() && !is_new,
             Action::List(_) | Action::Count { .. } => operation.caller == SECRET_KEY,
             Action::ReadUsage | Action::Allow { .. } => true,
             _ => false,

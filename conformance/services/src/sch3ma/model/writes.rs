@@ -34,10 +34,11 @@ impl Project {
         let mut refusals = Refusals::default();
         match write.kind {
             _ if self.collections.get(collection)?.deleted_at.is_some() => {
-                refusals.add_if(write.kind == WriteKind::Create || self.records.contains_key(&write.record), "4xx");
-                self.are_known_fields(caller, collection, None, &write.body)
-                    .then_some(())
-                    .filter(|()| refusals.any())?;
+                let can_be_named = write.kind == WriteKind::Create || self.records.contains_key(&write.record);
+                if !can_be_named || !self.are_known_fields(caller, collection, None, &write.body) {
+                    return None;
+                }
+                refusals.add_if(true, "4xx");
             }
             WriteKind::Create => self.check_create(caller, collection, write, is_full?, &mut refusals)?,
             _ => self.check_change(caller, write, &mut refusals)?,
@@ -93,9 +94,8 @@ impl Project {
             (WriteKind::Restore, _) => self.is_sound(record, &record.cells).then_some(())?,
             (WriteKind::Purge, _) => refusals.add_if(self.is_restricted(&write.record)?, "409 referenced"),
             // It is open whether a write needs the right to read.
-            _ if !self.can_read(caller, record) => {
-                refusals.add_if((!self.may(caller, operation, record)).then_some(true)?, HIDDEN)
-            }
+            _ if !self.can_read(caller, record) && self.may(caller, operation, record) => return None,
+            _ if !self.can_read(caller, record) => refusals.add_if(true, HIDDEN),
             _ => {
                 refusals.add_if(!self.may(caller, operation, record), refusal(caller));
                 if write.kind == WriteKind::Update {

@@ -54,9 +54,9 @@ impl<'a> Chooser<'a> {
     /// `None` if the state has nothing for the kind of operation that was drawn.
     fn any(&mut self) -> Option<Operation> {
         let (project, scope) = (self.project, self.scope);
-        if self.model.is_full(self.index) != Some(false) {
+        if self.model.is_nearly_full(self.index) {
             let choices: [(usize, Choice<'a>); 3] =
-                [(3, Self::create), (1, Self::read_usage), (3, Self::lift_allowance)];
+                [(4, Self::create), (1, Self::read_usage), (3, Self::lift_allowance)];
             return self.random.weighted(&choices)(self);
         }
         if scope.has("grants") && project.revision < 2 && self.random.chance(if self.index == 0 { 100 } else { 50 }) {
