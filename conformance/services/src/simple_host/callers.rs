@@ -8,8 +8,9 @@ use bythebook_engine::wire::{Call, Credential};
 use regex::{Captures, Regex};
 use serde_json::{Value, json};
 
-use super::World;
-use super::site_steps::{make_site, site};
+use super::site::CreatedSite;
+use super::site_steps::make_site;
+use super::{SITE, World};
 use crate::platform::accounts;
 use crate::platform::identity::{OWNER, is_person, with_own_token};
 
@@ -29,16 +30,19 @@ pub fn is_caller(phrase: &str) -> bool {
 }
 
 /// An API key is sent to the apex host. A visitor calls the site's address from one of the site's pages, and `nobody`
-/// calls that address as a script would.
+/// calls that address as a script would. `the owner` is whoever owns the site that is called.
 pub async fn authenticate(world: &mut World, call: &mut Call) -> Result<Rc<Credential>> {
     let phrase = call.caller.phrase.clone();
     let parts = CALLER.captures(&phrase).ok_or_else(|| Stop::script(format!("`{phrase}` names no caller")))?;
-    let (origins, who) = (site(world)?.origins, &parts["who"]);
+    let site = world.state.find(call.params.get(SITE))?;
+    let (origins, who) = (&site.origins, &parts["who"]);
     let has_key = parts.name("key").is_some() || who.ends_with(" key");
     let at = parts.name("at").map_or(if has_key { "the apex" } else { "the site's address" }, |at| at.as_str());
     let page = match at {
-        "the domain" => world.state.domain_origin.clone().ok_or_else(|| Stop::script("the site has no domain"))?,
-        _ => origins.site,
+        "the domain" => {
+            world.state.domain_origins.get(&site.name).cloned().ok_or_else(|| Stop::script("the site has no domain"))?
+        }
+        _ => origins.site.clone(),
     };
     let address = match at {
         "the apex" => &origins.apex,
@@ -47,14 +51,16 @@ pub async fn authenticate(world: &mut World, call: &mut Call) -> Result<Rc<Crede
     };
     call.default_header("Host", address.split_once("://").map_or(address, |(_, host)| host));
     if parts.name("twin").is_some() {
-        call.alias = Some(("/v1/sites/", format!("/v1/u/{}/sites/", accounts::person(world, OWNER).await?.handle)));
+        call.alias =
+            Some(("/v1/sites/", format!("/v1/u/{}/sites/", accounts::person(world, &site.owner).await?.handle)));
     }
     let identity = match person(&parts) {
+        Some(OWNER) if has_key => accounts::credential(world, &with_own_token(&site.owner)).await?,
         Some(name) if has_key => accounts::credential(world, &with_own_token(name)).await?,
         Some(_) => {
             call.default_header("Origin", &page);
             call.default_header("X-SH-CSRF", "1");
-            session(world, &parts, &page).await?
+            session(world, site, &parts, &page).await?
         }
         None if who == NEW_KEY => {
             let key = world.state.credentials.get(NEW_KEY).cloned();
@@ -77,8 +83,7 @@ fn person<'a>(parts: &Captures<'a>) -> Option<&'a str> {
     phrase.trim_start_matches("the ").split(' ').next()
 }
 
-async fn session(world: &mut World, parts: &Captures<'_>, page: &str) -> Result<Rc<Credential>> {
-    let site = site(world)?;
+async fn session(world: &mut World, site: CreatedSite, parts: &Captures<'_>, page: &str) -> Result<Rc<Credential>> {
     let part = |group| parts.name(group).map_or("", |found| found.as_str());
     let prefix = match part("domain") {
         "a subdomain" => "sub.",
@@ -87,14 +92,24 @@ async fn session(world: &mut World, parts: &Captures<'_>, page: &str) -> Result<
     };
     let email = match part("visitor") {
         "" => site.owner_email.clone(),
-        name => format!("{name}{}@{prefix}{}", part("tag"), site.mail_domain()),
+        name => format!("{name}{}@{prefix}{}", part("tag"), site.mail_domain),
     };
     let (name, page) = match part("away") {
         "" => (site.name, page.to_owned()),
-        _ => make_site(world, false).await.map(|other| (other.name, other.origins.site))?,
+        _ => another_site(world, &site).await?,
     };
     let label = format!("{} at {page} after {}", part("who"), world.fixtures.clock_jumps);
     cached_credential(world, &label, &format!("sites/{name}/visitors"), json!({"email": email, "origin": page})).await
+}
+
+/// The name and the address of another named site, or else of a new one.
+async fn another_site(world: &mut World, site: &CreatedSite) -> Result<(String, String)> {
+    let other = match world.state.named.iter().find(|other| other.name != site.name) {
+        Some(other) => other.clone(),
+        None => make_site(world, OWNER, false).await?,
+    };
+    let page = world.state.domain_origins.get(&other.name).cloned().unwrap_or(other.origins.site);
+    Ok((other.name, page))
 }
 
 async fn cached_credential(world: &mut World, label: &str, path: &str, request: Value) -> Result<Rc<Credential>> {

@@ -20,9 +20,9 @@ const MAX_PAGES: usize = 1_000;
 pub fn register(steps: &mut Steps<SimpleHost>) {
     steps.given("the site's data is noted", is_noted);
     steps.then("the site's data is as noted", is_as_noted);
-    steps.given(r"(.+) has looked at (\S+)", has_looked_at);
-    steps.given_or_then(r#"(.+) sees (?:a new change "(\w+)"|no new change) in (\S+)"#, sees_change);
-    steps.then(r"Recently deleted has (?:(\d+) items|(.+))", recently_deleted);
+    steps.given(r"(.+) has looked at (\S+(?: on .+)?)", has_looked_at);
+    steps.given_or_then(r#"(.+) sees (?:a new change "(\w+)"|no new change) in (\S+(?: on .+)?)"#, sees_change);
+    steps.then(r"Recently deleted(?: on (.+?))? has (?:(\d+) items|(.+))", recently_deleted);
 }
 
 async fn is_noted(world: &mut World) -> Result {
@@ -70,8 +70,9 @@ async fn sees_change(world: &mut World, caller: String, name: String, route: Str
     unseen.pop().map_or(Ok(()), |change| remember_as(world, name, change, &page))
 }
 
-async fn recently_deleted(world: &mut World, count: String, names: String) -> Result {
-    let mut page = read(world, by_owner("deleted/list")).await?;
+async fn recently_deleted(world: &mut World, list: String, count: String, names: String) -> Result {
+    let params = world.params_named_or_current(&list).await?;
+    let mut page = read(world, by_owner("deleted/list").at(&params)).await?;
     let mut found = rows(&page).to_vec();
     for _ in 0..MAX_PAGES {
         let Some(cursor) = next(page.answer.value()).map(plain) else { break };

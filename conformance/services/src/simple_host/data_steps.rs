@@ -15,7 +15,7 @@ use crate::platform::identity::by_owner;
 
 pub fn register(steps: &mut Steps<SimpleHost>) {
     steps.given(r#"a name "(\w+)" from the recipe "([^"]+)"(?: and (\{.+))?"#, a_name);
-    steps.given(r#"(.+) has (added|appended) "([\w-]+)"(?: with (.+))?"#, has_added);
+    steps.given(r#"(.+) has (added|appended) "([\w-]+)"( on .+?)?(?: with (.+))?"#, has_added);
     steps.then(r"(.+) finds (.+) in (collections/list\S*|data/get\S*)", finds);
     steps.then(r"the state is (.+)", the_state_is);
     steps.then(r"([^:{]+?) reads (\{.*|\$\{.*|null)", reads);
@@ -54,10 +54,10 @@ async fn a_name(world: &mut World, name: String, label: String, more: String) ->
 }
 
 /// An item's text is its name, unless the step gives a body.
-async fn has_added(world: &mut World, caller: String, verb: String, name: String, body: String) -> Result {
+async fn has_added(world: &mut World, caller: String, verb: String, name: String, on: String, body: String) -> Result {
     let route = if verb == "added" { "data/add" } else { "collections/append" };
     let body = if body.is_empty() { json!({"text": name}).to_string() } else { body };
-    let call = world.call(&format!("{caller} calls {route} with {body}"), None).await?;
+    let call = world.call(&format!("{caller} calls {route}{on} with {body}"), None).await?;
     let added = world.must(call).await?;
     world.exchanges.set_last(&added);
     let item = added.answer.value().clone();

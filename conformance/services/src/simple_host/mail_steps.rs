@@ -8,14 +8,18 @@ use reqwest::Url;
 use serde_json::{Value, json};
 
 use super::callers::NEW_KEY;
-use super::site_steps::site;
-use super::{SimpleHost, World};
+use super::site_steps::site_of;
+use super::{NAME, SimpleHost, World};
+
+/// An email may be stamped a moment after it fell due.
+const CLOCK_MARGIN_MS: u64 = 1_000;
 
 pub fn register(steps: &mut Steps<SimpleHost>) {
     steps.given_or_then(r"a code has reached (\S+)", code_has_reached);
     steps.given("the answer holds the new key", holds_new_key);
     steps.then(r"the owner has been told of (\d+) entr(?:y|ies)(?: in at most (\d+) emails?)?", has_been_told);
-    steps.when("the owner follows the stop link", follows_stop_link);
+    steps.then(r"the emails on (.+?) count (\d+)(?: to (\d+))? entr(?:y|ies)(?:, (.+) apart)?", emails_count);
+    steps.when(r"the owner follows the stop link(?: on (.+))?", follows_stop_link);
 }
 
 /// Waits for a sign-in code to reach the address, and stores it as `${code}`.
@@ -44,7 +48,7 @@ async fn holds_new_key(world: &mut World) -> Result {
 
 /// Waits for the emails about new entries, and stores them as `${reports}`.
 async fn has_been_told(world: &mut World, entries: u64, most_emails: String) -> Result {
-    let (email, wait) = (site(world)?.owner_email, world.session.read_wait());
+    let (email, wait) = (site_of(world, "").await?.owner_email, world.session.read_wait());
     let check = async |world: &mut World| {
         let reports = emails_with(world, &email, "count").await?;
         let counts: Vec<u64> = reports.iter().filter_map(|report| report["count"].as_u64()).collect();
@@ -64,10 +68,31 @@ async fn has_been_told(world: &mut World, entries: u64, most_emails: String) -> 
     Ok(())
 }
 
+/// For one name's emails, where the manual leaves open whether some of its entries count.
+async fn emails_count(world: &mut World, list: String, least: u64, most: String, gap: String) -> Result {
+    let (most, wait) = (most.parse().unwrap_or(least), world.session.read_wait());
+    let gap_ms = if gap.is_empty() { 0 } else { world.duration_ms(&gap).await?.saturating_sub(CLOCK_MARGIN_MS) };
+    let check = async |world: &mut World| {
+        let reports = reports_on(world, &list).await?;
+        let numbers = |field: &str| Vec::from_iter(reports.iter().filter_map(|report| report[field].as_u64()));
+        let (counts, times) = (numbers("count"), numbers("sent_at_ms"));
+        if !(least..=most).contains(&counts.iter().sum()) {
+            let expected = format!("emails that count {least} to {most} in all");
+            return Err(world.fail_on(None, expected, &format!("emails that count {counts:?}")));
+        }
+        if times.windows(2).any(|pair| pair[0].abs_diff(pair[1]) < gap_ms) {
+            return Err(world.fail_on(None, format!("emails {gap} apart"), &format!("emails sent at {times:?} ms")));
+        }
+        Ok(())
+    };
+    world.poll(wait, check).await?;
+    world.evidence.asserted();
+    Ok(())
+}
+
 /// Sends both a GET, as a browser would, and a POST, as a mail program would. The manual's "one click" may be either.
-async fn follows_stop_link(world: &mut World) -> Result {
-    let email = site(world)?.owner_email;
-    let report = emails_with(world, &email, "count").await?.pop().unwrap_or_default();
+async fn follows_stop_link(world: &mut World, list: String) -> Result {
+    let report = reports_on(world, &list).await?.pop().unwrap_or_default();
     let link = Url::parse(text(&report["stop_url"]))
         .map_err(|_| world.fail_on(None, "an email with a stop link".into(), &report.to_string()))?;
     for method in ["GET", "POST"] {
@@ -83,6 +108,15 @@ async fn follows_stop_link(world: &mut World) -> Result {
         world.exchanges.set_last(&exchange);
     }
     Ok(())
+}
+
+/// The emails about one name of one site, or with no words for a `list` all that the owner has.
+async fn reports_on(world: &mut World, list: &str) -> Result<Vec<Value>> {
+    let (site, params) = (site_of(world, list).await?, world.params_named_or_current(list).await?);
+    let is_on_it = |report: &Value| report["site"] == site.name && report["name"] == json!(params.get(NAME));
+    let mut reports = emails_with(world, &site.owner_email, "count").await?;
+    reports.retain(|report| list.is_empty() || is_on_it(report));
+    Ok(reports)
 }
 
 /// The messages to an address that have this field, oldest first.

@@ -1,12 +1,16 @@
-//! The suite for Simple Host: its callers, its steps and its generated features.
+//! The suite for Simple Host: its callers, its steps, its generated features and its model.
 
 mod callers;
 mod change_steps;
 mod data_steps;
 mod grid;
+mod item_steps;
 mod mail_steps;
+mod model;
 mod policy;
+mod race;
 mod refusals;
+mod register;
 mod site;
 mod site_steps;
 
@@ -14,7 +18,8 @@ use std::collections::HashSet;
 use std::rc::Rc;
 
 use bythebook_engine::contract::{Result, ServiceUnderTest, Stop};
-use bythebook_engine::scenario::{FeatureText, ScenarioContext, Service, Steps};
+use bythebook_engine::scenario::{FeatureText, Model, ScenarioContext, Service, Steps};
+use bythebook_engine::target::Session;
 use bythebook_engine::wire::{Call, Caller, Credential};
 
 use crate::platform::{Accounts, Controlled, account_steps};
@@ -23,6 +28,9 @@ use crate::platform::{Accounts, Controlled, account_steps};
 const SITE: &str = "site";
 const NAME: &str = "name";
 const ID: &str = "id";
+
+/// The fields that the server adds to an entry of a private list.
+const STAMPS: [&str; 2] = ["_submitted_by", "_submitted_at"];
 
 type World = ScenarioContext<SimpleHost>;
 
@@ -37,12 +45,17 @@ impl Service for SimpleHost {
         account_steps::register(steps);
         change_steps::register(steps);
         data_steps::register(steps);
+        item_steps::register(steps);
         mail_steps::register(steps);
         site_steps::register(steps);
     }
 
     fn features(&self, service: &ServiceUnderTest) -> Vec<FeatureText> {
         vec![grid::feature(service), refusals::feature(service)]
+    }
+
+    fn model(&self, session: Option<&Session>) -> Option<Box<dyn Model>> {
+        Some(crate::explore::model::<model::Host>(session))
     }
 }
 

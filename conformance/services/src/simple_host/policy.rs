@@ -2,8 +2,9 @@
 
 use serde_json::Value;
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub enum Kind {
+    #[default]
     Shared,
     Page,
     Private,
