@@ -72,11 +72,11 @@ fn records(random: &mut Random) -> Vec<String> {
     [set_up, race_steps(random, &calls, "2xx or 409", &reads)].concat()
 }
 
-/// An add, often with a key that other calls of its person have too.
-fn add(random: &mut Random, person: &str, turn: usize) -> String {
+/// An add, often with a key that its person's other adds to the `name` have too.
+fn add(random: &mut Random, name: &str, person: &str, turn: usize) -> String {
     match random.between(0, 2) {
         0 => format!("{person} calls data/add with {}", json!({"turn": turn})),
-        key => format!("{person} calls data/add sending \"Idempotency-Key: add{key}\" with {}", json!({"key": key})),
+        key => format!("{person} calls data/add sending \"Idempotency-Key: {name}{key}\" with {}", json!({"key": key})),
     }
 }
 
@@ -85,7 +85,7 @@ fn board(random: &mut Random) -> Vec<String> {
     let call = |turn: usize| {
         let (person, item) = (random.pick(&["alice", "bob", "carol"]), items[(turn - 1) * items.len() / CALLS]);
         if random.chance(30) {
-            return add(random, person, turn);
+            return add(random, "todo", person, turn);
         }
         let version = format!(r#"sending "If-Match: \\"${{{item}.version}}\\"""#);
         format!("{person} calls items/update on \"{item}\" {version} with {}", json!({format!("by{turn}"): person}))
@@ -100,10 +100,10 @@ fn entries(random: &mut Random) -> Vec<String> {
     let call = |turn: usize| {
         let (person, tagged, entry) = random.pick(&[("alice", "alice+2", "hers"), ("bob", "bob+2", "his")]);
         let edit = json!({format!("turn{turn}"): true});
-        match random.weighted(&[(3, "add"), (3, "delete"), (4, "undo"), (2, "edit"), (2, "owner")]) {
+        match random.weighted(&[(4, "add"), (4, "delete"), (4, "undo"), (2, "edit"), (2, "owner")]) {
             "add" => {
                 let sender = random.pick(&[person, tagged]);
-                add(random, sender, turn)
+                add(random, "votes", sender, turn)
             }
             "edit" => format!("{person} calls items/update on \"{entry}\" with {edit}"),
             "owner" => format!("the owner calls collections/update on \"{entry}\" with {edit}"),
@@ -111,8 +111,12 @@ fn entries(random: &mut Random) -> Vec<String> {
         }
     };
     let calls = Vec::from_iter((1..=CALLS).map(call));
-    let set_up =
-        ["a name \"votes\" from the recipe \"One per person\"", "alice has added \"hers\"", "bob has added \"his\""];
+    let set_up = [
+        "a name \"votes\" from the recipe \"One per person\"",
+        "alice has added \"hers\"",
+        "bob has added \"his\"",
+        "alice has called items/delete on \"hers\"",
+    ];
     let set_up = set_up.map(|step| format!("Given {step}")).to_vec();
     [set_up, race_steps(random, &calls, "2xx or 4xx", &["the owner calls data/get".into()])].concat()
 }

@@ -24,7 +24,7 @@ impl Chooser<'_> {
         let kinds = [
             (scope.weight("submissions", if name.is_submissions() { 20 } else { 6 }), "entries"),
             (scope.weight("board", 4), "board"),
-            (scope.weight("personal", 4), "mine"),
+            (scope.weight("personal", 6), "mine"),
             (scope.weight("page info", 3), "content"),
             (if name.is_submissions() { 6 } else { 1 }, "privacy"),
         ];
@@ -66,7 +66,7 @@ impl Chooser<'_> {
         let routes = [
             (3, "data/put"),
             (7, "data/patch"),
-            (2, "data/delete"),
+            (3, "data/delete"),
             (5, "data/get"),
             (2, "figures"),
             (1, "collections/clear"),
@@ -98,7 +98,7 @@ impl Chooser<'_> {
             (some_live * 6, "delete"),
             (some_live, "collections/clear"),
             (some_live * 6 + 1, "read"),
-            (some_removed * if is_undoable { 7 } else { 1 }, "items/undo"),
+            (some_removed * if is_undoable { 9 } else { usize::from(self.random.chance(40)) }, "items/undo"),
             (some_removed * 3, "collections/restore"),
             (some_removed * 2, "deleted/restore"),
             (some_removed, "deleted/purge"),
