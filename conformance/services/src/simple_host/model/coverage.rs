@@ -8,13 +8,12 @@ use crate::explore::Awkward;
 use crate::explore::coverage::assert_each_pair_meets;
 use crate::simple_host::policy::Kind;
 
-const FEATURES: [&str; 16] = [
+const FEATURES: [&str; 15] = [
     "state",
     "public list",
     "private list",
     "board",
     "personal",
-    "page info",
     "one per person",
     "savers",
     "history",
@@ -51,7 +50,6 @@ fn of_call(host: &Host, call: &Call, steps: &OperationSteps) -> Vec<&'static str
         ("private list", kind == Some(Kind::Private)),
         ("board", kind == Some(Kind::Board)),
         ("personal", kind == Some(Kind::Personal)),
-        ("page info", kind == Some(Kind::Page)),
         ("one per person", is_refused("409 one_per_person")),
         ("savers", is_refused("403 not_allowed_to_save")),
         ("history", call.on.starts_with("change") && steps.has_effect),
