@@ -63,14 +63,18 @@ impl<'a> Chooser<'a> {
             return self.declare();
         }
         let Some(collection) = project.collections.get(self.collection) else { return self.define() };
-        if let Some(deleted_at) = collection.deleted_at.filter(|_| self.random.chance(45)) {
-            let waits = scope.has("clock") && project.now - deleted_at < RETENTION && self.random.chance(50);
-            let minutes = if project.now == deleted_at { RETENTION - DAY } else { 2 * DAY };
-            return self.by_secret_key(if waits {
-                Action::AdvanceClock { minutes }
-            } else {
-                Action::RestoreCollection
-            });
+        match collection.deleted_at.map(|at| project.now - at) {
+            Some(RETENTION..) if self.random.chance(4) => return self.by_secret_key(Action::RestoreCollection),
+            Some(age @ ..RETENTION) if self.random.chance(45) => {
+                let waits = scope.has("clock") && self.random.chance(35);
+                let minutes = if age == 0 { RETENTION - DAY } else { 2 * DAY };
+                return self.by_secret_key(if waits {
+                    Action::AdvanceClock { minutes }
+                } else {
+                    Action::RestoreCollection
+                });
+            }
+            _ => {}
         }
         let is_sparse = project.records_in(self.collection).count() < if self.index == 0 { 4 } else { 2 };
         let choices: [(usize, Choice<'a>); 22] = [
