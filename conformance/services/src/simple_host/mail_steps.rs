@@ -77,7 +77,8 @@ async fn emails_count(world: &mut World, list: String, least: u64, most: String,
         let numbers = |field: &str| Vec::from_iter(reports.iter().filter_map(|report| report[field].as_u64()));
         let (counts, times) = (numbers("count"), numbers("sent_at_ms"));
         if !(least..=most).contains(&counts.iter().sum()) {
-            let expected = format!("emails that count {least} to {most} in all");
+            let range = if least == most { least.to_string() } else { format!("{least} to {most}") };
+            let expected = format!("emails that count {range} in all");
             return Err(world.fail_on(None, expected, &format!("emails that count {counts:?}")));
         }
         if times.windows(2).any(|pair| pair[0].abs_diff(pair[1]) < gap_ms) {

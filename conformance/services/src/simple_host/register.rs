@@ -31,7 +31,7 @@ fn is_on_a_document(exchange: &Exchange) -> bool {
     }
 }
 
-/// The state has `keys`, with the id that each saved write was answered, beside what a document or a list keeps there.
+/// For each `Idempotency-Key` of a saved write, the state's `keys` has the id that the write was answered.
 fn after(state: &Value, exchange: &Exchange) -> Option<Value> {
     let (call, answer) = (&exchange.call, exchange.answer.value());
     let key = call.header("Idempotency-Key").map(|key| format!("{} {key}", call.caller.phrase));

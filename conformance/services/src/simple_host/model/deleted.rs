@@ -64,7 +64,7 @@ impl Cleared {
 }
 
 impl Name {
-    /// The items that may be in Recently deleted.
+    /// The items that may still be in Recently deleted.
     pub fn deleted(&self) -> impl Iterator<Item = (&Item, Removal)> {
         self.items.iter().filter_map(|item| Some((item, item.removal.filter(|removal| !removal.is_final)?)))
     }

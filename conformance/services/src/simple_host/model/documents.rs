@@ -42,7 +42,7 @@ impl Tag {
     }
 }
 
-/// Turns the plain read `shown` into one that polls with the last ETag, or that remembers its own.
+/// For a conditional read: 304 while the last ETag matches, and otherwise `shown`, whose ETag is then remembered.
 pub fn poll(tag: &mut Option<Tag>, content: &Value, call: &Call, mut shown: Outcome) -> Option<Outcome> {
     match tag {
         _ if !call.is_conditional => {}
