@@ -11,8 +11,16 @@ use crate::scenario::{Edit, Sequence};
 
 /// No round starts after this long.
 const TIME_LIMIT: Duration = Duration::from_secs(300);
-/// How many combinations of harmless edits a round tries.
-const COMBINATIONS: usize = 8;
+/// How many runs of operations a round tries to drop, and how many combinations of harmless edits it tries.
+const TRIALS: usize = 8;
+
+/// What a round takes away.
+#[derive(Clone, Copy, PartialEq)]
+enum Stage {
+    Runs,
+    Operations,
+    Parts,
+}
 
 /// `sequence` fails on its last operation, or somewhere that the run did not tell.
 pub async fn shrink(trials: &Trials<'_>, mut sequence: Box<dyn Sequence>) -> Result<Box<dyn Sequence>, Error> {
@@ -23,10 +31,10 @@ pub async fn shrink(trials: &Trials<'_>, mut sequence: Box<dyn Sequence>) -> Res
     if let Some(smaller) = trials.try_sequences(vec![sequence.edited(&idle)]).await?.remove(0) {
         sequence = smaller;
     }
-    // Whole operations go first, which makes every later run shorter.
-    for simplifies in [false, true] {
+    // Runs of operations go first and single ones next, which makes every later trial shorter.
+    for stage in [Stage::Runs, Stage::Operations, Stage::Parts] {
         while Instant::now() < deadline {
-            match round(trials, &*sequence, simplifies).await? {
+            match round(trials, &*sequence, stage).await? {
                 Some(smaller) => sequence = smaller,
                 None => break,
             }
@@ -35,21 +43,21 @@ pub async fn shrink(trials: &Trials<'_>, mut sequence: Box<dyn Sequence>) -> Res
     Ok(sequence)
 }
 
-async fn round(
-    trials: &Trials<'_>,
-    sequence: &dyn Sequence,
-    simplifies: bool,
-) -> Result<Option<Box<dyn Sequence>>, Error> {
+async fn round(trials: &Trials<'_>, sequence: &dyn Sequence, stage: Stage) -> Result<Option<Box<dyn Sequence>>, Error> {
     let edits_of = |index: usize| {
-        let simpler = (0..if simplifies { sequence.simplifications(index) } else { 0 }).map(Edit::Simplify);
+        let simpler = (0..if stage == Stage::Parts { sequence.simplifications(index) } else { 0 }).map(Edit::Simplify);
         [Edit::Drop].into_iter().chain(simpler).map(move |edit| (index, edit))
     };
     let all: Vec<(usize, Edit)> = (0..sequence.operations().len()).flat_map(edits_of).rev().collect();
-    let alone = trials.try_sequences(all.chunks(1).map(|edit| sequence.edited(edit)).collect()).await?;
+    let width = if stage == Stage::Runs { all.len().div_ceil(TRIALS) } else { 1 };
+    if stage == Stage::Runs && width < 2 {
+        return Ok(None);
+    }
+    let alone = trials.try_sequences(all.chunks(width).map(|edits| sequence.edited(edits)).collect()).await?;
     let (harmless, mut smaller): (Vec<_>, Vec<_>) =
-        all.into_iter().zip(alone).filter_map(|(edit, failed)| Some((edit, failed?))).unzip();
-    let counts = (2..=harmless.len()).rev().step_by(harmless.len().div_ceil(COMBINATIONS).max(1)).rev();
-    let together = counts.map(|count| sequence.edited(&harmless[..count])).collect();
+        all.chunks(width).zip(alone).filter_map(|(edits, failed)| Some((edits, failed?))).unzip();
+    let counts = (2..harmless.len() + 1).rev().step_by(harmless.len().div_ceil(TRIALS).max(1)).rev();
+    let together = counts.map(|count| sequence.edited(&harmless[..count].concat())).collect();
     smaller.extend(trials.try_sequences(together).await?.into_iter().flatten());
     // Of equally short ones, the last has the most edits.
     Ok(smaller.into_iter().rev().min_by_key(|sequence| sequence.operations().len()))

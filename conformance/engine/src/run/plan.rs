@@ -8,7 +8,7 @@ use cucumber::gherkin::{self, StepType};
 use cucumber::tag::Ext as _;
 use percent_encoding::percent_decode_str;
 
-use super::source::{Origin, Source};
+use super::source::{Origin, Source, may_select};
 use super::{Options, outline};
 use crate::contract::{Obligation, ObligationId, ServiceUnderTest};
 use crate::error::Error;
@@ -72,8 +72,8 @@ impl Plan {
         for suite in &suites {
             let name = suite.service().name();
             let mut generated = suite.features();
-            generated
-                .extend(suite.model(session).map(|model| episodes(&*model, Self::SEED, model.episodes_in_a_check())));
+            let model = suite.model(session).filter(|_| may_select(options, name, EPISODES));
+            generated.extend(model.map(|model| episodes(&*model, Self::SEED, model.episodes_in_a_check())));
             let written = options.built_in(name).map(|built_in| (built_in.features)(name)).unwrap_or_default();
             let written = written.into_iter().map(|(file, text)| Source::built_in(name, file, text));
             let mut sources: Vec<Source> =

@@ -67,15 +67,7 @@ impl Source {
 
     /// Parsing takes most of the time of a narrow run. A user's file is always parsed, so that its faults are told.
     pub fn may_be_selected(&self, service: &str, options: &Options) -> bool {
-        let topic = format!("{service}/{}/", self.topic);
-        let may_name_it = |wanted: &String| {
-            let (is_an_obligation, wanted) = (wanted.contains(':'), format!("{}/", wanted.trim_end_matches('/')));
-            is_an_obligation || wanted.starts_with(&topic) || topic.starts_with(&wanted)
-        };
-        self.origin == Origin::User
-            || options.tags.is_some()
-            || options.only.is_empty()
-            || options.only.iter().any(may_name_it)
+        self.origin == Origin::User || may_select(options, service, &self.topic)
     }
 
     /// By its tag, or else by the first folder of `path`, or else the only one that is checked.
@@ -100,6 +92,16 @@ impl Source {
         let mut tags = lines.take_while(|line| line.starts_with('@')).flat_map(str::split_whitespace);
         tags.find_map(|tag| tag.strip_prefix('@')?.strip_prefix(SERVICE_TAG))
     }
+}
+
+/// Whether the options can select any scenario of a topic.
+pub fn may_select(options: &Options, service: &str, topic: &str) -> bool {
+    let topic = format!("{service}/{topic}/");
+    let may_name_it = |wanted: &String| {
+        let (is_an_obligation, wanted) = (wanted.contains(':'), format!("{}/", wanted.trim_end_matches('/')));
+        is_an_obligation || wanted.starts_with(&topic) || topic.starts_with(&wanted)
+    };
+    options.tags.is_some() || options.only.is_empty() || options.only.iter().any(may_name_it)
 }
 
 /// The files that these folders would bring into a run. A folder that cannot be read is reported by that run.

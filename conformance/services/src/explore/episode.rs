@@ -109,3 +109,37 @@ impl<M: ServiceModel> Sequence for OperationSequence<M> {
         Box::new(sequence)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::sync::LazyLock;
+
+    use bythebook_engine::scenario::Service;
+    use regex::Regex;
+
+    use super::*;
+    use crate::{Sch3ma, SimpleDb, SimpleEnv, SimpleHost};
+
+    /// A step that names something unknown would fail on any service, and shrinking would chase that failure.
+    #[test]
+    fn an_edited_sequence_uses_only_the_names_that_it_still_gives() {
+        static USED: LazyLock<Regex> = crate::pattern!(r#"(?:\$\{| on ")([a-z]\d+\w*)"#);
+        for model in [SimpleDb.model(None), SimpleEnv.model(None), SimpleHost.model(None), Sch3ma.model(None)] {
+            for number in 1..=20 {
+                let Episode::Sequence(sequence) = model.as_ref().unwrap().draw(1, number) else { continue };
+                let random = &mut Random::new(2, number);
+                let edit = |index| {
+                    let way = random.any(0..sequence.simplifications(index)).filter(|_| random.chance(60));
+                    random.chance(25).then(|| (index, way.map_or(Edit::Drop, Edit::Simplify)))
+                };
+                let edited = sequence.edited(&Vec::from_iter((0..sequence.operations().len()).rev().filter_map(edit)));
+                for text in [edited.full().join("\n"), edited.brief().join("\n")] {
+                    for name in USED.captures_iter(&text).filter_map(|found| found.get(1)) {
+                        let is_given = text[..name.start()].contains(&format!("\"{}\"", name.as_str()));
+                        assert!(is_given, "{} is unknown in:\n{}", name.as_str(), &text[..name.end()]);
+                    }
+                }
+            }
+        }
+    }
+}

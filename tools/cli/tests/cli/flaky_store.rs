@@ -94,7 +94,7 @@ async fn the_races_of_the_suite_pass() {
     let ids = listed.lines().filter_map(|line| line.split('\t').next()).filter(|id| is_racing(id));
     let only = Vec::from_iter(ids.map(|id| format!("--only={id}")));
     let services = Builtin::ALL.iter().map(|builtin| builtin.name());
-    for part in services.chain(["simple-db/explore", "simple-env/explore"]) {
+    for part in services.flat_map(|service| [service.to_owned(), format!("{service}/explore")]) {
         assert!(only.iter().any(|only| only.starts_with(&format!("--only={part}/"))), "no race in {part}");
     }
     let args = Vec::from_iter(["check", "--strict"].into_iter().chain(only.iter().map(String::as_str)));

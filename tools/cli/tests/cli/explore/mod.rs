@@ -1,7 +1,9 @@
 //! Bugs that take a history: `explore` finds each, and prints a short scenario.
 
+mod sch3ma;
 mod simple_db;
 mod simple_env;
+mod simple_host;
 
 use crate::command::{Outcome, run};
 use crate::lawful::lawful;
@@ -44,7 +46,7 @@ fn assert_is_short_and_names(scenario: &str, features: &[&str]) {
 #[tokio::test]
 async fn a_run_tells_what_it_reached() {
     let outcome = run(&["explore", "--seed", "1", "--seconds", "0"]).await;
-    outcome.expect(0, &["records/update", "version_conflict", "seed 1: 48 episodes", "no finding\n"]);
+    outcome.expect(0, &["records/update", "version_conflict", "seed 1: 96 episodes", "no finding\n"]);
 }
 
 /// `EXPLORE_SEED` and `EXPLORE_SECONDS` make it a long run, and `EXPLORE_SERVICE` narrows it.
