@@ -8,7 +8,7 @@ use super::ServiceModel;
 use super::episode::Episodes;
 
 /// How far the search for further episodes goes.
-const CANDIDATES: u64 = 300;
+const CANDIDATES: u64 = 2_000;
 
 /// The table, set, site or collection that an operation was about, and the features that it used there. It gets the
 /// model as the operation left it.
@@ -27,7 +27,8 @@ pub fn assert_each_pair_meets<M: ServiceModel>(features: &[&'static str], uses: 
         return;
     }
     let candidates = Vec::from_iter((M::FIRST_CHECK_EPISODES + 1..=CANDIDATES).map(|number| (number, met_in(number))));
-    let mut further = BTreeSet::new();
+    let is_race = |number: &&u64| Episodes::<M>::new(None).sequence(0, **number).is_none();
+    let mut further = BTreeSet::from_iter(M::FURTHER_CHECK_EPISODES.iter().filter(is_race));
     while !apart.is_empty() {
         let (number, met) = candidates.iter().rev().max_by_key(|(_, met)| met.intersection(&apart).count()).unwrap();
         assert!(!met.is_disjoint(&apart), "no episode brings these together: {apart:?}");

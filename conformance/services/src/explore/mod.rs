@@ -37,7 +37,7 @@ pub trait ServiceModel: Default + 'static {
     const TURNS: usize;
     /// `check` runs this many episodes of seed 0 from the first, and then [`Self::FURTHER_CHECK_EPISODES`].
     const FIRST_CHECK_EPISODES: u64;
-    /// They bring together the pairs of features that the first episodes keep apart. A test names them.
+    /// Races, and sequences for the pairs of features that the first episodes keep apart. A test names the sequences.
     const FURTHER_CHECK_EPISODES: &[u64];
 
     /// Whether the target has credentials for this caller.

@@ -8,12 +8,14 @@ use crate::explore::Awkward;
 use crate::explore::coverage::assert_each_pair_meets;
 use crate::simple_host::policy::Kind;
 
-const FEATURES: [&str; 15] = [
+const FEATURES: [&str; 17] = [
     "state",
     "public list",
     "private list",
     "board",
     "personal",
+    "page info",
+    "etags",
     "one per person",
     "savers",
     "history",
@@ -50,6 +52,8 @@ fn of_call(host: &Host, call: &Call, steps: &OperationSteps) -> Vec<&'static str
         ("private list", kind == Some(Kind::Private)),
         ("board", kind == Some(Kind::Board)),
         ("personal", kind == Some(Kind::Personal)),
+        ("page info", kind == Some(Kind::Page)),
+        ("etags", says("If-Match") || says("If-None-Match")),
         ("one per person", is_refused("409 one_per_person")),
         ("savers", is_refused("403 not_allowed_to_save")),
         ("history", call.on.starts_with("change") && steps.has_effect),

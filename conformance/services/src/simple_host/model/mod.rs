@@ -97,8 +97,7 @@ impl ServiceModel for Host {
     ];
     const TURNS: usize = 100;
     const FIRST_CHECK_EPISODES: u64 = 0;
-    /// The first is a race, which the test of the pairs does not ask for.
-    const FURTHER_CHECK_EPISODES: &[u64] = &[6, 14, 41, 68, 239, 250];
+    const FURTHER_CHECK_EPISODES: &[u64] = &[6, 14, 47, 350, 801, 854];
 
     fn choose(&self, random: &mut Random, scope: &Scope, turn: usize) -> Operation {
         choose::operation(self, random, scope, turn)
