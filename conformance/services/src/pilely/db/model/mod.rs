@@ -90,7 +90,7 @@ impl ServiceModel for Databases {
     ];
     const OPENING: Option<&str> = Some("Given a database");
     const TURNS: usize = 80;
-    const FIRST_CHECK_EPISODES: u64 = 42;
+    const FIRST_CHECK_EPISODES: u64 = 53;
     const FURTHER_CHECK_EPISODES: &[u64] = &[273];
 
     fn can_call(session: &Session, caller: &str) -> bool {
