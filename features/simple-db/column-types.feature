@@ -92,6 +92,22 @@ Feature: Column types
     When the owner calls records/update on "odd" with {"fields": {"b": true}, "if": {"n": 9007199254740993}}
     Then the answer has {"record": {"n": 9007199254740993, "b": true}}
 
+  @id:json-numbers
+  Scenario: Numbers in a json column that have the same digits are different values
+    Given these records:
+      | name     | j    |
+      | small    | 0.15 |
+      | fraction | 1.5  |
+      | whole    | 15   |
+      | large    | 150  |
+      | negative | -1.5 |
+    Then alice lists small with {"eq": {"j": 0.15}}
+    And alice lists fraction with {"eq": {"j": 1.5}}
+    And alice lists whole with {"where": {"j": 15}}
+    And alice lists large with {"where": {"j": {"eq": 150}}}
+    When the owner calls records/update on "fraction" with {"fields": {"b": true}, "if": {"j": 150}}
+    Then the answer is 409 condition_failed
+
   # The manual does not say whether a whole number may be spelled like a fraction.
   @id:whole-number-spellings
   Scenario: A whole number with a point or an exponent is refused, or stored as that number

@@ -214,6 +214,18 @@ Feature: An owner who is over the storage allowance
     When the owner calls records/update with {"fields": {"title": "new"}}
     Then the answer is 402 storage_over_quota
 
+  # When the sort's copies start to count is left to the service, so the usage is read first.
+  @id:by-a-new-sort
+  Scenario: An update that gives a record its copy for a new sort may take the owner over, and then does so at once
+    Given the usage is remembered as "full"
+    And the owner's storage is full
+    And the owner has called sorts/set with {"sorts": ["_created_at_ms", "title"]}
+    When the owner calls records/update with {"fields": {"title": "short"}}
+    Then the answer is 200 or 402 storage_exceeded or 402 storage_over_quota
+    Given the usage is remembered as "after"
+    When alice calls records/list with {}
+    Then if ${after} is more than ${full}, then the answer's ok is false
+
   @id:backend-writes
   Scenario: The backend is refused its writes as anyone else is
     Given a group "servers" with the backend

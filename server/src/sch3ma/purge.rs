@@ -14,7 +14,7 @@ pub struct Plan {
     destroyed: IndexSet<String>,
     /// The records that stay, and lose a reference.
     cleared: BTreeSet<String>,
-    /// A record that would stay refuses the purge.
+    /// A `restrict` refuses the purge, even from a record that the purge would destroy.
     pub is_restricted: bool,
     definitions: Definitions,
 }
@@ -28,7 +28,7 @@ impl Plan {
 impl Context<'_> {
     pub async fn plan_purge(&self, id: &str) -> Result<Plan> {
         let mut plan = Plan { destroyed: [id.to_owned()].into(), ..Plan::default() };
-        let (mut unvisited, mut restricting) = (vec![id.to_owned()], Vec::new());
+        let mut unvisited = vec![id.to_owned()];
         while let Some(target) = unvisited.pop() {
             let mut scan = self.scan_referrers(&target, None);
             while let Some(pointers) = self.next_pointers(&mut scan).await? {
@@ -44,13 +44,12 @@ impl Context<'_> {
                             }
                         }
                         OnDelete::SetNull => drop(plan.cleared.insert(pointer.id)),
-                        OnDelete::Restrict => restricting.push(pointer.id),
+                        OnDelete::Restrict => plan.is_restricted |= pointer.id != target,
                     }
                 }
             }
         }
         plan.cleared.retain(|id| !plan.destroyed.contains(id));
-        plan.is_restricted = restricting.iter().any(|id| !plan.destroyed.contains(id));
         Ok(plan)
     }
 

@@ -85,6 +85,26 @@ async fn a_cascade_runs_through_a_cycle_unless_a_restrict_on_its_way_refuses_it_
 }
 
 #[tokio::test]
+async fn a_restrict_holds_even_from_a_record_that_the_purge_would_destroy_but_not_from_itself() {
+    let (_rig, project) = start().await;
+    project.define("posts", json!({}), json!({"same": reference("posts", "restrict")})).await;
+    project.define("notes", json!({}), json!({"post": reference("posts", "cascade")})).await;
+    let fields = json!({"post": reference("posts", "restrict"), "note": reference("notes", "cascade")});
+    project.define("marks", json!({}), fields).await;
+    let post = project.create("posts", json!({})).await;
+    project.secret.ok(&format!("PATCH /posts/{post}"), json!({"same": post})).await;
+    let note = project.create("notes", json!({"post": post})).await;
+    let mark = project.create("marks", json!({"post": post, "note": note})).await;
+
+    let purge = format!("DELETE /posts/{post}?_purge=true");
+    assert_eq!(project.secret.refusal(&purge, "").await, "409 referenced");
+    assert_eq!((project.count("notes").await, project.count("marks").await), (1, 1));
+    project.secret.ok(&format!("PATCH /marks/{mark}"), json!({"post": null})).await;
+    project.secret.ok(&purge, "").await;
+    assert_eq!((project.count("notes").await, project.count("marks").await), (0, 0));
+}
+
+#[tokio::test]
 async fn an_update_touches_the_target_too_and_leaves_its_version() {
     let (rig, project) = start().await;
     let up = json!({"type": "reference", "to": "notes", "touch": true});

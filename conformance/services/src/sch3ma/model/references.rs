@@ -13,12 +13,28 @@ impl Project {
             referrers.iter().filter(move |(.., field)| field["on_delete"] == action).map(|(name, ..)| *name)
         };
         let is_live = |name: &String| self.can_read(SECRET_KEY, &self.records[name]);
-        if with("restrict").any(|holder| is_live(holder) && with("cascade").all(|destroyed| destroyed != holder)) {
+        // The manual does not say whether a record that the purge would destroy can refuse it.
+        let destroyed = self.destroyed_with(name);
+        if with("restrict").any(|holder| is_live(holder) && !destroyed.contains(&holder.as_str())) {
             return Some(true);
         }
         let is_plain = referrers.iter().all(|(name, ..)| is_live(name))
             && with("cascade").all(|name| self.referrers(name).is_empty());
         (is_plain && with("restrict").next().is_none()).then_some(false)
+    }
+
+    /// The record, and all that a chain of cascades leads to from it.
+    fn destroyed_with<'a>(&'a self, name: &'a str) -> Vec<&'a str> {
+        let (mut destroyed, mut visited) = (vec![name], 0);
+        while let Some(next) = destroyed.get(visited) {
+            for (referrer, _, field) in self.referrers(next) {
+                if field["on_delete"] == "cascade" && !destroyed.contains(&referrer.as_str()) {
+                    destroyed.push(referrer);
+                }
+            }
+            visited += 1;
+        }
+        destroyed
     }
 
     pub fn purge(&mut self, name: &str) {

@@ -38,7 +38,7 @@ impl Chooser<'_> {
             // The manual does not say whether the order of keys counts in a comparison, so an object has only one.
             _ if is_awkward => json!({self.awkward_text(): self.random.pick(&[json!(1), json!(true), Value::Null])}),
             _ => {
-                let values = json!([1, "1", true, 0, false, [1], [true], [], {"k": 1}, {"j": 1}, {}]);
+                let values = json!([1, "1", 10, 0.1, true, 0, false, [1], [true], [], {"k": 1}, {"j": 1}, {}]);
                 self.random.pick(items(&values))
             }
         }
