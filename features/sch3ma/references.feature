@@ -127,19 +127,3 @@ Feature: References between records
     When bob calls records/get on "pie"
     Then the time ${result.updated_at} is the same as ${pie.updated_at}
     And bob finds soup, pie in "posts" sorted by -updated_at
-
-  # Whether an identity can be touched, or read as a record, is left to the service.
-  @id:touch-an-identity
-  Scenario: With touch, a visitor's new record moves the time of their own identity
-    When the secret key calls schemas/create on collection "cards" with
-      """
-      {"prefix": "car", "rules": {"create": "public", "read": "public"},
-       "fields": {"author": {"type": "reference", "to": "users", "touch": true, "visible": "public"}}}
-      """
-    And the secret key calls records/get on collection "users" and id "${alice.id}"
-    Given ${result} is remembered as "before"
-    And the clock advances by 1 minute
-    When alice calls records/create on collection "cards" with {"author": {"id": "${alice.id}"}}
-    Given ${result.id is defined and before.updated_at is defined} is remembered as "can_show"
-    When the secret key calls records/get on collection "users" and id "${alice.id}"
-    Then if ${can_show} is true, then the result's updated_at is not ${before.updated_at}

@@ -60,6 +60,14 @@ Feature: The new-row email
       Then the sum of the mailbox's [].count is 12
       And the number of items in the mailbox is at most 2
 
+    @id:while-sending
+    Scenario: Rows that arrive while an email is being sent are each reported once
+      Given alice has created "first"
+      When 8 times at once, while the clock advances by 2 minutes: alice calls records/create with {}
+      Then every answer is 200
+      When the clock advances by 30 minutes
+      Then the sum of the mailbox's [].count is 9
+
     @id:per-table
     Scenario: Each table has its own count and its own ten minutes
       Given alice has created "first"

@@ -12,13 +12,27 @@ use serde_json::{Value, json};
 
 use super::record_steps::consistent_get;
 use super::{SimpleDb, World};
+use crate::platform::accounts;
+use crate::platform::identity::OWNER;
 
 pub fn register(steps: &mut Steps<SimpleDb>) {
     steps.when(
         r#"(.+) runs (\d+) compare-and-set loops at once on ("\w+"), each adding 1 to (\w+) while it is below (\d+)"#,
         compare_and_set,
     );
+    steps.when(r"(\d+) times at once, while the clock advances by (.+?): (.+)", while_the_clock_advances);
     steps.then("the listed table has kept each change that succeeded", has_kept_each_change);
+}
+
+/// The calls then overlap with the background work that falls due.
+async fn while_the_clock_advances(world: &mut World, times: String, duration: String, phrase: String) -> Result {
+    let (calls, ms) = (world.numbered_calls(&times, &phrase).await?, world.duration_ms(&duration).await?);
+    let (session, clock) = (Rc::clone(&world.session), accounts::account_path(world, OWNER, "clock").await?);
+    let (control, width) = (session.control.with("clock")?, calls.len());
+    let (answers, advanced) =
+        futures::join!(world.send_all(calls, width), control.post(&clock, json!({"advance_ms": ms})));
+    world.exchanges.batch = answers?;
+    advanced.map(drop)
 }
 
 /// Runs the manual's compare-and-set loop for several writers in lockstep, so that every round is a race.
