@@ -42,7 +42,7 @@ impl<M: ServiceModel> Episodes<M> {
         let random = &mut Random::new(seed, number);
         let scope = &self.offer.draw(random);
         let mut sequence = OperationSequence::<M>::new();
-        for turn in 1..=M::TURNS {
+        for turn in 1..=if seed == 0 { M::turns_in_a_check(number) } else { M::TURNS } {
             sequence.add(sequence.model.choose(random, scope, turn));
         }
         sequence.model.closing(scope).into_iter().for_each(|operation| sequence.add(operation));

@@ -40,6 +40,11 @@ pub trait ServiceModel: Default + 'static {
     /// Races, and sequences for the pairs of features that the first episodes keep apart. A test names the sequences.
     const FURTHER_CHECK_EPISODES: &[u64];
 
+    /// How many operations a sequence of seed 0 draws, so that `check` can have shorter ones.
+    fn turns_in_a_check(_number: u64) -> usize {
+        Self::TURNS
+    }
+
     /// Whether the target has credentials for this caller.
     fn can_call(_session: &Session, _caller: &str) -> bool {
         true

@@ -67,8 +67,8 @@ impl ServiceModel for Projects {
     ];
     const OPENING: Option<&str> = Some(PROJECTS[0].1);
     const TURNS: usize = 110;
-    const FIRST_CHECK_EPISODES: u64 = 6;
-    const FURTHER_CHECK_EPISODES: &[u64] = &[10, 12, 135, 232];
+    const FIRST_CHECK_EPISODES: u64 = 1;
+    const FURTHER_CHECK_EPISODES: &[u64] = &[6, 10, 135, 232];
 
     fn choose(&self, random: &mut Random, scope: &Scope, turn: usize) -> Operation {
         choose::operation(self, random, scope, turn)

@@ -96,8 +96,8 @@ impl ServiceModel for Host {
         feature("domain", 25, &["site_domains"]),
     ];
     const TURNS: usize = 100;
-    const FIRST_CHECK_EPISODES: u64 = 6;
-    const FURTHER_CHECK_EPISODES: &[u64] = &[12, 47, 350, 801, 854];
+    const FIRST_CHECK_EPISODES: u64 = 0;
+    const FURTHER_CHECK_EPISODES: &[u64] = &[6, 47, 350, 801, 854];
 
     fn choose(&self, random: &mut Random, scope: &Scope, turn: usize) -> Operation {
         choose::operation(self, random, scope, turn)

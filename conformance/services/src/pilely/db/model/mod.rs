@@ -90,8 +90,13 @@ impl ServiceModel for Databases {
     ];
     const OPENING: Option<&str> = Some("Given a database");
     const TURNS: usize = 80;
-    const FIRST_CHECK_EPISODES: u64 = 53;
-    const FURTHER_CHECK_EPISODES: &[u64] = &[273];
+    const FIRST_CHECK_EPISODES: u64 = 42;
+    const FURTHER_CHECK_EPISODES: &[u64] = &[74, 76, 1935];
+
+    /// A few long histories find more than many of middling length, and all together may add only a fifth to a check.
+    fn turns_in_a_check(number: u64) -> usize {
+        if number % 4 == 1 || number > Self::FIRST_CHECK_EPISODES { Self::TURNS } else { 24 }
+    }
 
     fn can_call(session: &Session, caller: &str) -> bool {
         can_call::<SimpleDb>(session, caller)

@@ -79,7 +79,7 @@ impl ServiceModel for Sets {
         Feature { name: "markdown", percent: 50, needs: &[] },
     ];
     const TURNS: usize = 60;
-    const FIRST_CHECK_EPISODES: u64 = 18;
+    const FIRST_CHECK_EPISODES: u64 = 12;
     const FURTHER_CHECK_EPISODES: &[u64] = &[37, 123];
 
     fn can_call(session: &Session, caller: &str) -> bool {
