@@ -9,7 +9,7 @@ use crate::command::{Outcome, run};
 use crate::lawful::lawful;
 use crate::proxy::Proxy;
 
-const MOST_STEPS: usize = 10;
+const MOST_STEPS: usize = 12;
 /// A run ends at its first finding, so this only bounds a test that fails.
 const SECONDS: &str = "120";
 

@@ -74,14 +74,14 @@ async fn an_update_that_checks_its_version_before_it_writes() {
 }
 
 #[tokio::test]
-async fn a_delete_that_does_not_free_what_an_inc_added() {
+async fn a_delete_that_does_not_free_all_that_a_large_update_added() {
     let (owners, counted, kept) =
         (Owners::default(), Arc::new(Mutex::new(HashSet::new())), Arc::new(Mutex::new(HashMap::new())));
     let proxy = Proxy::tampering(move |call, answer| {
         owners.observe(call, answer);
         let (mut counted, mut kept) = (counted.lock().unwrap(), kept.lock().unwrap());
         match call.path.rsplit_once('/').filter(|_| answer.status == 200) {
-            Some((record, "update")) if call.json()["inc"].is_object() => drop(counted.insert(record.to_owned())),
+            Some((record, "update")) if call.body.len() > 2_000 => drop(counted.insert(record.to_owned())),
             Some((record, "delete")) if counted.remove(record) => {
                 *kept.entry(owners.of(call).unwrap()).or_insert(0) += 8
             }
@@ -94,7 +94,7 @@ async fn a_delete_that_does_not_free_what_an_inc_added() {
     .await;
     assert_is_short_and_names(
         &finding(proxy, "simple-db").await,
-        &["\"inc\"", "records/delete", "usage no longer counts"],
+        &["records/update", "records/delete", "usage no longer counts"],
     );
 }
 
