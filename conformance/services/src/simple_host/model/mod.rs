@@ -23,6 +23,7 @@ use std::collections::BTreeMap;
 use bythebook_engine::scenario::OperationSteps;
 
 use self::call::{Call, Place};
+use self::documents::Tag;
 use self::people::{ELSEWHERE, KEY, NOBODY, SIGNED_IN, STRANGER};
 use self::retries::Keys;
 use self::room::Unit;
@@ -146,6 +147,11 @@ impl Host {
         let mut outcome = self.keys.answer(&mut site, call, |site| site.answer_within_room(before, call))?;
         if !outcome.has_effect {
             site = before.clone();
+            // A write that finds nothing to do, such as a restore of no items, may move a board's ETag all the same.
+            let may_succeed = outcome.answer.starts_with("2xx") && !call.body.is_null();
+            if let Some(name) = site.names.get_mut(call.place.name).filter(|_| may_succeed) {
+                name.tag.iter_mut().for_each(Tag::may_have_moved);
+            }
         }
         if !self.sites.contains_key(label) {
             let owner = if label == CLUB { " owned by stranger" } else { "" };

@@ -67,7 +67,7 @@ impl Site {
         if !call.on.is_empty() && !self.knows(call) {
             return None;
         }
-        let mut outcome = match call.route {
+        let outcome = match call.route {
             "state/get" => self.read_state(call),
             "state/put" | "state/patch" => self.write_state(call),
             "data/put" | "data/patch" | "data/delete" => self.write_document(call),
@@ -80,9 +80,6 @@ impl Site {
             _ => self.answer_the_owner(call),
         }?;
         let is_read = call.route == "data/get";
-        // A write that finds nothing to do, such as a restore of no items, may move a board's ETag all the same.
-        let has_tag = self.names.get(call.place.name).is_some_and(|name| name.tag.is_some());
-        outcome.has_effect |= has_tag && outcome.answer == "2xx" && !call.body.is_null();
         if let Some(name) = self.names.get_mut(call.place.name).filter(|_| outcome.has_effect && !is_read) {
             name.tag.iter_mut().for_each(Tag::may_have_moved);
         }
